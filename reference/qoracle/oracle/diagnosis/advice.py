@@ -8,7 +8,7 @@ from qoracle.oracle.diagnosis.behaviour import Behaviour
 from qoracle.oracle.diagnosis.fitting.fit import Fit
 from qoracle.oracle.diagnosis.fitting.schedules import CONSTANT
 from qoracle.oracle.diagnosis.grouping import group_numbers
-from qoracle.oracle.evidence.trace import Flags, Indices, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import Flags, Indices, Steps, Trace
 
 _LARGE_ALPHA = 0.5
 _LONG_SILENCE = 200

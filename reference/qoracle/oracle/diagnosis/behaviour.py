@@ -9,7 +9,7 @@ from qoracle.oracle.diagnosis.forms.successors import at, greedy
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.witnesses import step_witness
-from qoracle.oracle.evidence.trace import Flags
+from qoracle.oracle.inference.evidence.trace import Flags
 from qoracle.oracle.faults import Fault
 from qoracle.oracle.report import Finding, Witness
 

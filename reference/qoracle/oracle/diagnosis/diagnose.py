@@ -26,7 +26,7 @@ from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.timing import PROMPT, WHOLE_EPISODE
 from qoracle.oracle.diagnosis.structure.updates import judged_updates
 from qoracle.oracle.diagnosis.unnamed import examine_skips, examine_unnamed
-from qoracle.oracle.evidence.trace import Trace
+from qoracle.oracle.inference.evidence.trace import Trace
 
 _NO_RULE = (
     "No rule in the catalogue, right or faulty, explains the updates. A bonus, an adaptive step "

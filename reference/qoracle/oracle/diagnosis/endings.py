@@ -24,7 +24,7 @@ from qoracle.oracle.diagnosis.structure.episodes import Ending
 from qoracle.oracle.diagnosis.structure.timing import WHOLE_EPISODE
 from qoracle.oracle.diagnosis.structure.updates import Updates
 from qoracle.oracle.diagnosis.witnesses import update_witness
-from qoracle.oracle.evidence.trace import Flags
+from qoracle.oracle.inference.evidence.trace import Flags
 from qoracle.oracle.faults.endings import INVERTED_MASK, PAST_TERMINAL
 
 NO_MASK = (

@@ -16,7 +16,7 @@ from qoracle.oracle.diagnosis.forms.rewards import IF_MEANT
 from qoracle.oracle.diagnosis.notes import EXERCISES, Notes
 from qoracle.oracle.diagnosis.replay.final import diagnose_final
 from qoracle.oracle.diagnosis.structure.timing import PROMPT
-from qoracle.oracle.evidence.trace import Indices, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import Indices, Steps, Trace
 from qoracle.oracle.report import Finding, Report, Verdict
 
 _NEEDED_ON_PROBES = {"bootstrap", "termination", "truncation"}

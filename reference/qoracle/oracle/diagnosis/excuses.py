@@ -5,7 +5,7 @@ import numpy as np
 from qoracle.oracle.diagnosis.fitting.fit import Fit
 from qoracle.oracle.diagnosis.fitting.proposals import transition_classes
 from qoracle.oracle.diagnosis.forms.successors import largest
-from qoracle.oracle.evidence.trace import Flags, Floats
+from qoracle.oracle.inference.evidence.trace import Flags, Floats
 
 _MOST_TRIED = 30
 _FEW = 5

@@ -14,7 +14,7 @@ from qoracle.oracle.diagnosis.grouping import densest
 from qoracle.oracle.diagnosis.strays import Strays
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.updates import Updates, judged_updates
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 
 MOST_DEPARTURES = 2
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from qoracle.oracle.evidence.trace import Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Floats, Indices
 
 
 def group_numbers(*columns: NDArray[Any]) -> Indices:

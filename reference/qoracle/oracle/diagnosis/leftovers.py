@@ -20,7 +20,7 @@ from qoracle.oracle.diagnosis.forms.arithmetic import miscombined
 from qoracle.oracle.diagnosis.forms.successors import largest
 from qoracle.oracle.diagnosis.notes import Notes
 from qoracle.oracle.diagnosis.witnesses import update_witness
-from qoracle.oracle.evidence.trace import Flags
+from qoracle.oracle.inference.evidence.trace import Flags
 from qoracle.oracle.faults import Fault
 
 UNEXPLAINED = Fault(

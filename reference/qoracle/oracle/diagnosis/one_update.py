@@ -19,8 +19,8 @@ from qoracle.oracle.diagnosis.structure.layout import Layout
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.placement import NEXT_ROW
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.recorder import Step, step_columns
-from qoracle.oracle.evidence.trace import Floats, History, Trace
+from qoracle.oracle.inference.evidence.recorder import Step, step_columns
+from qoracle.oracle.inference.evidence.trace import Floats, History, Trace
 from qoracle.oracle.faults import Fault
 from qoracle.oracle.faults.endings import AS_TERMINAL, PAST_TERMINAL
 from qoracle.oracle.faults.tables import INTEGERS, SHARED_ROWS

@@ -14,7 +14,7 @@ from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.placement import OTHER_ACTION
 from qoracle.oracle.diagnosis.structure.timing import PROMPT
 from qoracle.oracle.diagnosis.witnesses import cell_witness, number, pair_name, step_witness
-from qoracle.oracle.evidence.trace import Flags, Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, Indices
 from qoracle.oracle.faults import Fault
 from qoracle.oracle.faults.endings import PAST_TERMINAL
 from qoracle.oracle.faults.tables import SHARED_ROWS

@@ -21,7 +21,7 @@ from qoracle.oracle.diagnosis.structure.layout import Layout
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.timing import PROMPT
 from qoracle.oracle.diagnosis.witnesses import step_witness, update_witness
-from qoracle.oracle.evidence.trace import Flags
+from qoracle.oracle.inference.evidence.trace import Flags
 
 NO_RULE_BOOTSTRAPS_SO = replace(
     UNEXPLAINED,

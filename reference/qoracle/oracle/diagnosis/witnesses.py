@@ -9,7 +9,7 @@ from qoracle.oracle.diagnosis.fitting.fit import Fit
 from qoracle.oracle.diagnosis.fitting.schedules import StepSizes
 from qoracle.oracle.diagnosis.forms.hypothesis import Hypothesis
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
-from qoracle.oracle.evidence.trace import Flags, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import Flags, Steps, Trace
 from qoracle.oracle.report import Witness
 
 

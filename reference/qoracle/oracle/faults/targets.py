@@ -35,3 +35,12 @@ CLIPPED_VALUE = Fault(
 def clipped_to(what: str, low: float, high: float) -> Fault:
     """The same, where the bounds are known."""
     return replace(CLIPPED_VALUE, message=f"the {what} is clipped to [{low:g}, {high:g}]")
+
+
+REWARD_BEFORE = misplaced("the reward comes from the step before")
+REWARD_AFTER = misplaced("the reward comes from the step after")
+REWARD_OF_ANOTHER_STEP = misplaced("the reward comes from another step")
+RUNNING_SUM = misplaced("the episode's running sum stands for the reward")
+EPISODE_TOTAL = misplaced("the episode's total stands for each step's reward")
+LAST_REWARD = misplaced("the episode's last reward stands for each step's reward")
+DISCOUNTED_BY_TIME = misplaced("the reward is discounted by its time in the episode")

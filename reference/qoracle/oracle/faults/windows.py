@@ -23,3 +23,25 @@ REWARDS_UNDISCOUNTED = misdiscounted("the rewards are not discounted")
 REWARDS_ONCE = misdiscounted("the later rewards are all weighed by γ")
 REWARDS_REVERSED = misdiscounted("the rewards are discounted in reverse")
 ALL_HIGH = misdiscounted("every power of γ is one too high")
+WEIGHTS_OTHERWISE = misdiscounted("the terms of the return are not weighed by 1, γ, γ², …")
+UNFLUSHED = Fault(
+    "n-step-discount",
+    "the last steps of an episode are never updated",
+    "n-step.target",
+    "When the episode ends, update each step still in the buffer with the rewards that are left.",
+)
+
+
+def misfaded(message: str) -> Fault:
+    """Traces that follow no γλ."""
+    mend = (
+        "Add 1 to the visited cell's trace, or set it to 1. Move every cell by α × δ × its trace, "
+        "and then multiply every trace by γλ, with λ between 0 and 1."
+    )
+    return Fault("trace-decay", message, "q-lambda.traces", mend)
+
+
+FADES_TOO_SLOWLY = misfaded("traces fade more slowly than γ, which no λ of at most 1 gives")
+FADES_UNEVENLY = misfaded("the traces do not all fade by one factor γλ at each step")
+REVISITED_TRACE = misfaded("a revisited cell's trace is neither raised by 1 nor set to 1")
+ONLY_CURRENT_CELL = misfaded("only the current cell learns from its trace")

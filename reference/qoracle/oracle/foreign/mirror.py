@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.foreign.messages import Message, Nonsense, apply_changes, read_table
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.foreign.messages import Message, Nonsense, read_index
 from qoracle.oracle.foreign.mirror import Mirror
 from qoracle.oracle.foreign.program import Program

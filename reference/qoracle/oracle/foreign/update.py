@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.foreign.messages import Nonsense, apply_changes, read_table
 from qoracle.oracle.foreign.program import Program
 from qoracle.oracle.kinds import KINDS

@@ -16,7 +16,7 @@ from qoracle.model.tables import Cells, table_cells
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.diagnosis.examination import Examination
 from qoracle.oracle.diagnosis.structure.printing import resolutions
-from qoracle.oracle.evidence.trace import Floats, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import Floats, Steps, Trace
 from qoracle.oracle.logs.stretches import LogReader, Stretch
 from qoracle.oracle.logs.updates import LoggedTable
 from qoracle.oracle.report import Report

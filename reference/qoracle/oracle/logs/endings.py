@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qoracle.oracle.diagnosis.grouping import group_numbers
-from qoracle.oracle.evidence.trace import Flags, Indices
+from qoracle.oracle.inference.evidence.trace import Flags, Indices
 
 _FEWEST = 3
 # With more breaks than this, the rows are samples and not a trajectory.

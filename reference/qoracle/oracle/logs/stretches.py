@@ -12,7 +12,7 @@ from qoracle.formats.logs import LogChunk, read_log
 from qoracle.model.coding import Coded
 from qoracle.model.labels import label_number, loose_label
 from qoracle.model.limits import MAX_CELLS, require_at_most
-from qoracle.oracle.evidence.trace import UNKNOWN_STATE, Floats, Indices, Steps
+from qoracle.oracle.inference.evidence.trace import UNKNOWN_STATE, Floats, Indices, Steps
 from qoracle.oracle.logs.endings import EndReader
 
 _ROWS = 30_000

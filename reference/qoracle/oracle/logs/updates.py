@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import Floats, History, Indices, Steps
+from qoracle.oracle.inference.evidence.trace import Floats, History, Indices, Steps
 
 
 class LoggedTable:

@@ -11,7 +11,7 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
-from qoracle.oracle.evidence.recorder import Step
+from qoracle.oracle.inference.evidence.recorder import Step
 from qoracle.oracle.probes.designs import Outcome, Probe
 
 if TYPE_CHECKING:

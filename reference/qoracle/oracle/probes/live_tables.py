@@ -8,9 +8,9 @@ from typing import Any
 
 import gymnasium
 
-from qoracle.oracle.evidence.finder import Route, Scopes, find_tables
-from qoracle.oracle.evidence.recorder import BEFORE_ANY_STEP, ChangeLog
-from qoracle.oracle.evidence.snapshots import Snapshot
+from qoracle.oracle.inference.evidence.finder import Route, Scopes, find_tables
+from qoracle.oracle.inference.evidence.recorder import BEFORE_ANY_STEP, ChangeLog
+from qoracle.oracle.inference.evidence.snapshots import Snapshot
 from qoracle.oracle.probes.shapes import NO_TABLE, views_of
 
 _LAST_SEARCH = 512

@@ -5,7 +5,7 @@ from types import FrameType
 
 import numpy as np
 
-from qoracle.oracle.evidence.recorder import BEFORE_ANY_STEP, Step
+from qoracle.oracle.inference.evidence.recorder import BEFORE_ANY_STEP, Step
 from qoracle.oracle.probes.designs import Probe
 from qoracle.oracle.probes.live_tables import LiveTables
 

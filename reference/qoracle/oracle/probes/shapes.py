@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from qoracle.model.labels import label_number, label_parts, plain_label
-from qoracle.oracle.evidence.snapshots import as_array
+from qoracle.oracle.inference.evidence.snapshots import as_array
 
 NO_TABLE = (TypeError, ValueError, LookupError, OverflowError)
 """What looking at something that is no table can raise."""

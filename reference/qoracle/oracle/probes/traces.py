@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from qoracle.oracle.diagnosis.grouping import commonest
-from qoracle.oracle.evidence.recorder import step_columns
-from qoracle.oracle.evidence.snapshots import Change, Snapshot
-from qoracle.oracle.evidence.trace import Floats, History, Steps, Trace
+from qoracle.oracle.inference.evidence.recorder import step_columns
+from qoracle.oracle.inference.evidence.snapshots import Change, Snapshot
+from qoracle.oracle.inference.evidence.trace import Floats, History, Steps, Trace
 from qoracle.oracle.guard import Crash
 from qoracle.oracle.probes.live_tables import LiveTable
 from qoracle.oracle.probes.recording import Recording

@@ -8,7 +8,7 @@ from typing import Any
 
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.diagnosis.examination import Examination
-from qoracle.oracle.evidence.trace import Trace
+from qoracle.oracle.inference.evidence.trace import Trace
 from qoracle.oracle.guard import Crash, Guard
 from qoracle.oracle.probes.designs import LARGE, LIVE, LONG, SHORT, Probe
 from qoracle.oracle.probes.environment import ProbeEnv

@@ -11,7 +11,7 @@ from qoracle.oracle.claim import Claim
 from qoracle.oracle.diagnosis.endings import NO_MASK
 from qoracle.oracle.diagnosis.examination import Examination
 from qoracle.oracle.diagnosis.one_update import Update
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.guard import Crash, Guard
 from qoracle.oracle.probes.designs import LIVE
 from qoracle.oracle.probes.environment import ProbeEnv

@@ -13,7 +13,7 @@ from qoracle.oracle.diagnosis.leftovers import UNEXPLAINED
 from qoracle.oracle.diagnosis.one_update import Update
 from qoracle.oracle.diagnosis.structure.precision import rounding_bound
 from qoracle.oracle.diagnosis.witnesses import number
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.guard import Crash
 from qoracle.oracle.report import Finding, Report, Witness
 from qoracle.oracle.search import smallest_departure

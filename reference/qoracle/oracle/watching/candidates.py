@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from qoracle.oracle.evidence.finder import Route, Scopes, find_tables
-from qoracle.oracle.evidence.snapshots import as_array, is_array
+from qoracle.oracle.inference.evidence.finder import Route, Scopes, find_tables
+from qoracle.oracle.inference.evidence.snapshots import as_array, is_array
 from qoracle.oracle.watching.frames import local_variables
 from qoracle.oracle.watching.moves import layers, space_size
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.diagnosis.examination import Examination
-from qoracle.oracle.evidence.trace import Trace
+from qoracle.oracle.inference.evidence.trace import Trace
 from qoracle.oracle.watching.candidates import NO_TABLE
 from qoracle.oracle.watching.habits import Habits
 from qoracle.oracle.watching.moves import Episode, Move, is_continuous

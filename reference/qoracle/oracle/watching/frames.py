@@ -7,8 +7,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from qoracle.oracle.evidence.authors import author
-from qoracle.oracle.evidence.finder import Scopes
+from qoracle.oracle.inference.evidence.authors import author
+from qoracle.oracle.inference.evidence.finder import Scopes
 
 _LIVE_CELL = re.compile(r"ipykernel_\d+|<ipython-input-")
 _MAX_STATEMENT_LINES = 8

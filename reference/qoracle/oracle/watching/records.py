@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qoracle.oracle.evidence.snapshots import Change, Snapshot, as_array
+from qoracle.oracle.inference.evidence.snapshots import Change, Snapshot, as_array
 from qoracle.oracle.watching.candidates import Candidate
 from qoracle.oracle.watching.moves import frozen
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qoracle.oracle.diagnosis.examination import Examination
-from qoracle.oracle.evidence.trace import Indices, Trace
+from qoracle.oracle.inference.evidence.trace import Indices, Trace
 from qoracle.oracle.report import Report
 from qoracle.oracle.watching.keys import Keys, find_columns, find_keys
 from qoracle.oracle.watching.records import Record

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import UNKNOWN_STATE, History, Indices, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import UNKNOWN_STATE, History, Indices, Steps, Trace
 from qoracle.oracle.watching.moves import Move
 from qoracle.oracle.watching.records import Record
 from qoracle.oracle.watching.stretch import Stretch

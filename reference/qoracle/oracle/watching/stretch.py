@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qoracle.oracle.evidence.snapshots import Change
+from qoracle.oracle.inference.evidence.snapshots import Change
 from qoracle.oracle.watching.candidates import NO_TABLE, find_candidates
 from qoracle.oracle.watching.frames import running_scopes
 from qoracle.oracle.watching.habits import Habits

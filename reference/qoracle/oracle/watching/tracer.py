@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from qoracle.oracle.evidence.authors import author
+from qoracle.oracle.inference.evidence.authors import author
 from qoracle.oracle.watching.frames import running_frames
 from qoracle.oracle.watching.moves import frozen
 

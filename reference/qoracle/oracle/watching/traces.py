@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import UNKNOWN_STATE, History, Indices, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import UNKNOWN_STATE, History, Indices, Steps, Trace
 from qoracle.oracle.watching.keys import Keys
 from qoracle.oracle.watching.moves import Move, is_vector
 from qoracle.oracle.watching.records import Record

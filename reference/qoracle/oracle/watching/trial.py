@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from qoracle.oracle.evidence.authors import author
+from qoracle.oracle.inference.evidence.authors import author
 from qoracle.oracle.guard import OWN_CODE
 from qoracle.oracle.watching.candidates import NO_TABLE
 from qoracle.oracle.watching.frames import running_frames

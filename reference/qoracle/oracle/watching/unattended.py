@@ -8,7 +8,7 @@ import time
 from itertools import count
 from typing import Any
 
-from qoracle.oracle.evidence.authors import author
+from qoracle.oracle.inference.evidence.authors import author
 from qoracle.oracle.watching.imports import after_import
 
 _MAX_PROMPTS = 10_000

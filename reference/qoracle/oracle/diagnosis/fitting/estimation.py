@@ -19,7 +19,7 @@ from qoracle.oracle.diagnosis.forms.form import Parameters
 from qoracle.oracle.diagnosis.forms.hypothesis import Hypothesis
 from qoracle.oracle.diagnosis.grouping import densest
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Flags, Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, Indices
 
 _NUDGE = 2.0**-20
 _NEWTON_ROUNDS = 8

@@ -10,7 +10,7 @@ from qoracle.oracle.diagnosis.forms.form import Parameters
 from qoracle.oracle.diagnosis.forms.hypothesis import Hypothesis, Prediction
 from qoracle.oracle.diagnosis.structure.precision import rounding_bound
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Flags, Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, Indices
 
 # The parameters are measured too, so only a miss well past the rounding bound is held against code.
 CLEAR = 8

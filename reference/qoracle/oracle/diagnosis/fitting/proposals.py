@@ -21,7 +21,7 @@ from qoracle.oracle.diagnosis.forms.successors import (
 )
 from qoracle.oracle.diagnosis.grouping import commonest, group_median, group_numbers
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats, Indices, Steps
+from qoracle.oracle.inference.evidence.trace import Floats, Indices, Steps
 
 SHAPED = on_purpose("reshaped")
 _MOST_TICKS = 60

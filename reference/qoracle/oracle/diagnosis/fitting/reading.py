@@ -12,7 +12,7 @@ from qoracle.oracle.diagnosis.forms.successors import largest
 from qoracle.oracle.diagnosis.grouping import commonest
 from qoracle.oracle.diagnosis.structure.timing import WHOLE_EPISODE
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Indices
+from qoracle.oracle.inference.evidence.trace import Indices
 
 _EARLY_SAMPLE, _LATER_RUNS, _RUN = 200, 5, 40
 _FEW = 10

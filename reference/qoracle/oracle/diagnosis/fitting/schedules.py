@@ -8,7 +8,7 @@ import numpy as np
 from qoracle.oracle.diagnosis.grouping import densest, running_count
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.timing import WHOLE_EPISODE
-from qoracle.oracle.evidence.trace import Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Floats, Indices
 
 CONSTANT, BY_EPISODE, BY_STEP = "constant", "episode", "step"
 BY_VISIT, BY_UPDATE, BY_STATE = "visit to the pair", "update of the cell", "visit to the state"

@@ -9,7 +9,7 @@ import numpy as np
 from qoracle.oracle.diagnosis.forms.form import Form
 from qoracle.oracle.diagnosis.forms.successors import at, is_double
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.faults import Fault
 from qoracle.oracle.faults.targets import NEGATED_FUTURE, clipped_to
 from qoracle_spec.equations import td_error

@@ -10,7 +10,7 @@ from qoracle.oracle.diagnosis.forms.successors import Successor, evaluated, larg
 from qoracle.oracle.diagnosis.structure.changes import Changes
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.faults import Fault
 
 NEVER_REFRESHED = Fault(

@@ -11,7 +11,7 @@ from qoracle.oracle.diagnosis.forms.rewards import AS_GIVEN, GEOMETRIC, Discount
 from qoracle.oracle.diagnosis.forms.successors import MAXIMUM, TEXTBOOK, Successor
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 
 Future = Literal["by the flag", "zero", "bootstrap", "next start"]
 """What follows a window's last step. By the flag, it is 0 on termination and a bootstrap if not."""

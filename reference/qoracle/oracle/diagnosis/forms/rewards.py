@@ -9,7 +9,7 @@ import numpy as np
 from qoracle.oracle.diagnosis.forms.form import Form, Parameters
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP, Episodes
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Floats, Indices
 from qoracle.oracle.faults import windows
 from qoracle.oracle.faults.targets import DISCOUNTED_REWARD, NO_REWARD, misplaced
 

@@ -8,7 +8,7 @@ import numpy as np
 from qoracle.oracle.diagnosis.forms.form import Form, Parameters
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Flags, Floats, Indices
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, Indices
 from qoracle_spec.equations import epsilon_greedy_probability
 
 

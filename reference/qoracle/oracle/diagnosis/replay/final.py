@@ -21,7 +21,7 @@ from qoracle.oracle.diagnosis.readings import (
 )
 from qoracle.oracle.diagnosis.replay.candidates import Candidate
 from qoracle.oracle.diagnosis.replay.matching import SCHEDULES, Match, Matcher
-from qoracle.oracle.evidence.trace import Steps, Trace
+from qoracle.oracle.inference.evidence.trace import Steps, Trace
 from qoracle.oracle.faults.endings import PAST_TERMINAL
 from qoracle.oracle.faults.tables import INTEGERS, SHARED_ROWS
 from qoracle.oracle.report import Witness

@@ -11,7 +11,7 @@ from qoracle.oracle.diagnosis.grouping import commonest
 from qoracle.oracle.diagnosis.replay.candidates import Candidate
 from qoracle.oracle.diagnosis.replay.relearning import relearned
 from qoracle.oracle.diagnosis.structure.precision import rounding_bound
-from qoracle.oracle.evidence.trace import Floats, Steps, Trace
+from qoracle.oracle.inference.evidence.trace import Floats, Steps, Trace
 
 _STEP_BUDGET = 60_000_000
 _ROUNDS = 14

@@ -9,7 +9,7 @@ from qoracle.oracle.diagnosis.forms.form import Parameters
 from qoracle.oracle.diagnosis.grouping import running_count
 from qoracle.oracle.diagnosis.replay.candidates import Candidate
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP, Episodes
-from qoracle.oracle.evidence.trace import Floats, Steps
+from qoracle.oracle.inference.evidence.trace import Floats, Steps
 
 
 def relearned(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import Flags, Floats, History, Indices, Trace
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, History, Indices, Trace
 
 _FEWEST_TURNS = 4
 

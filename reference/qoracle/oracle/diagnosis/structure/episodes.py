@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import Flags, Floats, Indices, Steps
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, Indices, Steps
 
 NO_STEP = -1
 _FEWEST_AUTORESETS = 3

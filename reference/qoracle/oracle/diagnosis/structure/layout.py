@@ -17,7 +17,7 @@ from qoracle.oracle.diagnosis.structure.placement import (
     Placement,
 )
 from qoracle.oracle.diagnosis.structure.timing import PROMPT, TIMINGS, Timing
-from qoracle.oracle.evidence.trace import UNKNOWN_STATE, Indices, Steps
+from qoracle.oracle.inference.evidence.trace import UNKNOWN_STATE, Indices, Steps
 
 _CHANGES_TRIED = 3_000
 _FEWEST_CHANGES = 8

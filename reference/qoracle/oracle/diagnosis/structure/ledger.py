@@ -12,7 +12,7 @@ from qoracle.oracle.diagnosis.structure.layout import Layout
 from qoracle.oracle.diagnosis.structure.precision import precision_of
 from qoracle.oracle.diagnosis.structure.timing import PROMPT
 from qoracle.oracle.diagnosis.structure.versions import Versions
-from qoracle.oracle.evidence.trace import Flags, Floats, Indices, Trace
+from qoracle.oracle.inference.evidence.trace import Flags, Floats, Indices, Trace
 
 
 class Ledger:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP, Episodes
-from qoracle.oracle.evidence.trace import Indices
+from qoracle.oracle.inference.evidence.trace import Indices
 from qoracle.oracle.faults import Fault
 
 _MEND_STATE = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qoracle.oracle.diagnosis.structure.printing import resolutions
-from qoracle.oracle.evidence.trace import Floats, Trace
+from qoracle.oracle.inference.evidence.trace import Floats, Trace
 
 # An update rounds at most this often, each time by half a unit in the last place.
 _ROUNDINGS = 8

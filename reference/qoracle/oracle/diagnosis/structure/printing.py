@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 
 _MOST_DIGITS = 10
 _VALUES_READ = 2_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qoracle.oracle.diagnosis.structure.episodes import Episodes
-from qoracle.oracle.evidence.trace import Indices
+from qoracle.oracle.inference.evidence.trace import Indices
 
 WHOLE_EPISODE = 10**6
 """As a lag or a horizon: however many steps the episode has left."""

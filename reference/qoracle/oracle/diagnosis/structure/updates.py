@@ -7,7 +7,7 @@ import numpy as np
 from qoracle.oracle.diagnosis.structure.episodes import NO_STEP, Ending
 from qoracle.oracle.diagnosis.structure.ledger import Ledger
 from qoracle.oracle.diagnosis.structure.timing import WHOLE_EPISODE
-from qoracle.oracle.evidence.trace import UNKNOWN_STATE, Flags, Floats, Indices
+from qoracle.oracle.inference.evidence.trace import UNKNOWN_STATE, Flags, Floats, Indices
 
 LONGEST_WINDOW = 256
 _NEAR_OVERFLOW = 1e20

@@ -13,7 +13,7 @@ from qoracle.oracle.diagnosis.forms.successors import (
     weighted,
 )
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.faults import Fault
 
 

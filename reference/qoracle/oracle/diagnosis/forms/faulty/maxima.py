@@ -8,7 +8,7 @@ from qoracle.oracle.diagnosis.forms.successors import (
     largest,
 )
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Flags
+from qoracle.oracle.inference.evidence.trace import Flags
 from qoracle.oracle.faults import Fault
 from qoracle.oracle.faults.successors import (
     FLOORED_MAX,

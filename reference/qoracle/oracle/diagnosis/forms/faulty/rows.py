@@ -9,7 +9,7 @@ from qoracle.oracle.diagnosis.forms.successors import (
     largest,
 )
 from qoracle.oracle.diagnosis.structure.updates import Updates
-from qoracle.oracle.evidence.trace import Floats
+from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.faults.successors import (
     STATE_JUST_LEFT,
     wrong_row,

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qoracle.oracle.evidence.snapshots import Change
-from qoracle.oracle.evidence.trace import History, Steps
+from qoracle.oracle.inference.evidence.snapshots import Change
+from qoracle.oracle.inference.evidence.trace import History, Steps
 
 BEFORE_ANY_STEP = -1
 

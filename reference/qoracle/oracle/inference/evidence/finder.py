@@ -8,7 +8,7 @@ from functools import partial
 from types import CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
-from qoracle.oracle.evidence.authors import author
+from qoracle.oracle.inference.evidence.authors import author
 
 _MAX_DEPTH = 5
 _MAX_OBJECTS = 5_000

@@ -1,0 +1,1 @@
+"""Holding backups to the specification. `verify` is the only maker of findings."""
