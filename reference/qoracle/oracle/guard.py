@@ -1,22 +1,20 @@
 """Calling a subject so that its exceptions, exits, prints and hangs cannot spoil the report."""
 
-import signal
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import NoReturn
 
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.report import Report
 
 DEFAULT_TIMEOUT = 30.0
 OWN_CODE = str(Path(__file__).parents[1])
-# A subject with a bare `except` swallows the alarm, so it keeps ringing.
-_ALARM_REPEAT = 0.05
+# A subject with a bare `except` swallows the interruption, so it is repeated.
+_SECONDS_BETWEEN_INTERRUPTIONS = 0.05
 
 
 class Crash(Exception):
@@ -32,15 +30,30 @@ class Crash(Exception):
         return Report("crashed", claim.rule, self.summary, traceback=self.traceback)
 
 
+class InternalError(Exception):
+    """qoracle's own code failed in the subject's process. A guard never takes it for a `Crash`."""
+
+    def __init__(self, summary: str, traceback: str | None = None) -> None:
+        super().__init__(summary)
+        self.summary = summary
+        self.traceback = traceback
+
+
 class _TimeIsUp(BaseException):
     """Not an `Exception`, so that the subject's own handlers let it pass."""
 
 
 class Guard:
-    """A time limit shared by every call of one subject. Only the subject's own time counts."""
+    """A time limit shared by every call of one subject. Only the subject's own time counts.
+
+    Attributes:
+        interrupts: Whether a call is interrupted when the time is up. Whoever runs the subject in
+            another process turns this off, and watches `left`.
+    """
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
+        self.interrupts = True
         self._unspent = seconds
         self._since: float | None = None
 
@@ -57,26 +70,35 @@ class Guard:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Run the subject's code inside this. Whatever goes wrong comes out as a `Crash`."""
+        limit = _interrupted_after(self.left) if self.interrupts else nullcontext()
         try:
-            with self._timed(), redirect_stdout(sys.stderr), _alarm(max(self.left, 1e-3)):
+            with self.timed(), redirect_stdout(sys.stderr), limit:
                 yield
-        except (KeyboardInterrupt, Crash):
+        except (KeyboardInterrupt, Crash, InternalError):
             raise
         except _TimeIsUp as error:
-            summary = f"it did not finish in {self.seconds:g} s (--timeout allows more)"
-            raise Crash(summary, subject_traceback(error)) from None
+            raise Crash(too_late(self.seconds), subject_traceback(error)) from None
         except SystemExit as error:
             raise Crash(f"it called exit({error.code!r})", subject_traceback(error)) from None
         except BaseException as error:
             raise Crash(f"it raised {type(error).__name__}", subject_traceback(error)) from None
 
     @contextmanager
-    def _timed(self) -> Iterator[None]:
+    def timed(self) -> Iterator[None]:
+        """Count the time inside this as the subject's. It may be nested."""
+        if self._since is not None:
+            yield
+            return
         self._since = time.monotonic()
         try:
             yield
         finally:
             self._unspent, self._since = self.left, None
+
+
+def too_late(seconds: float) -> str:
+    """The summary for a subject that ran out of time."""
+    return f"it did not finish in {seconds:g} s (--timeout allows more)"
 
 
 def subject_traceback(error: BaseException) -> str:
@@ -90,18 +112,26 @@ def subject_traceback(error: BaseException) -> str:
 
 
 @contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread() or sys.platform == "win32":
-        yield
-        return
+def _interrupted_after(seconds: float) -> Iterator[None]:
+    """Raise in this thread, at its next line of Python. A call of compiled code ends first."""
+    import ctypes
 
-    def ring(*_: object) -> NoReturn:
-        raise _TimeIsUp
+    raise_in, thread = ctypes.pythonapi.PyThreadState_SetAsyncExc, threading.get_ident()
+    # Releasing a bare lock is one step, which the interruption cannot cut in half.
+    running = threading.Lock()
+    running.acquire()
 
-    handler = signal.signal(signal.SIGALRM, ring)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds, _ALARM_REPEAT)
+    def watch() -> None:
+        wait = max(seconds, 1e-3)
+        while not running.acquire(timeout=wait) and running.locked():
+            raise_in(ctypes.c_ulong(thread), ctypes.py_object(_TimeIsUp))
+            wait = _SECONDS_BETWEEN_INTERRUPTIONS
+
+    watcher = threading.Thread(target=watch, daemon=True)
     try:
+        watcher.start()
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
+        running.release()
+        # An interruption that is already on its way arrives here, and not in the caller.
+        watcher.join()

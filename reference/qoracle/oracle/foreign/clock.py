@@ -12,5 +12,5 @@ class Clock(Guard):
     @contextmanager
     def running(self) -> Iterator[None]:
         """Talk to the program inside this."""
-        with self._timed():
+        with self.timed():
             yield
