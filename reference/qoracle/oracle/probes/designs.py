@@ -1,5 +1,7 @@
 """The probes. Each plans an episode when it begins, so any behaviour meets every kind of ending."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from random import Random
@@ -15,6 +17,7 @@ _PENALTIES = (-6, -4, -3)
 _TERMINAL, _EXITS = (5, 7, 12, 15), (3, 10)
 _INNER = tuple(state for state in range(16) if state not in _TERMINAL + _EXITS)
 _ENDINGS = ((True, False),) * 5 + ((False, True),) * 4 + ((True, True),)
+LONGEST_EPISODE = 1050
 
 
 class Outcome(NamedTuple):
@@ -102,7 +105,7 @@ def _live(chance: Random, _count: int) -> Plan:
 
 def _long(chance: Random, count: int) -> Plan:
     """Long enough to meet a learner's own step cap, and any usual n."""
-    lengths = (24, 130, 12, 40, 260, 18, 60, 30, 110, 520, 16, 36, 210, 20, 1050)
+    lengths = (24, 130, 12, 40, 260, 18, 60, 30, 110, 520, 16, 36, 210, 20, LONGEST_EPISODE)
     terminated, truncated = count % 2 == 0, count % 2 == 1
     path = _wander(chance, 38, lengths[count % len(lengths)])
     if terminated:
