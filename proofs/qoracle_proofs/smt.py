@@ -86,7 +86,8 @@ def smt_lib(obligation: Obligation) -> str:
 
 def _solver(*assertions: Term) -> Any:
     solver = z3.Solver()
-    solver.set(timeout=TIMEOUT_MILLISECONDS)
+    # Left to itself, Z3 takes Ctrl-C for "unknown", which would read as a failed proof.
+    solver.set(timeout=TIMEOUT_MILLISECONDS, ctrl_c=False)
     solver.add(*assertions)
     return solver
 

@@ -10,10 +10,10 @@ from hypothesis import configuration
 @contextmanager
 def scratch_home() -> Iterator[None]:
     """Hypothesis keeps caches in the working directory even when it has no database."""
-    home = vars(configuration).get("__hypothesis_home_directory")
     with TemporaryDirectory(prefix="qoracle-") as scratch:
         configuration.set_hypothesis_home_dir(scratch)
         try:
             yield
         finally:
-            configuration.set_hypothesis_home_dir(home)
+            # Back to its default, or to HYPOTHESIS_STORAGE_DIRECTORY.
+            configuration.set_hypothesis_home_dir(None)

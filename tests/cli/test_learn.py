@@ -114,3 +114,20 @@ def test_an_environment_with_no_model_is_stepped_live(cli):
     unasked, asked = (json.loads(cli(*words, *more).stdout) for more in ((), ("--live",)))
     assert (unasked["episodes"], unasked["value_error"]) == (20, None)
     assert unasked["q"] == asked["q"]
+
+
+def test_a_policy_that_is_optimal_only_at_the_very_end_is_not_said_to_have_settled(cli, tmp_path):
+    model, log = tmp_path / "m.csv", tmp_path / "log.csv"
+    model.write_text(
+        "state,action,next_state,probability,reward\nS,bet,end,1/2,3\nS,bet,end,1/2,0\nS,keep,end,1,1"
+    )
+    bets = "S,bet,3,end\nS,bet,0,end\n" * 20
+    log.write_text(f"state,action,reward,next_state\nS,keep,1,end\n{bets}S,bet,3,end\n")
+    words = (model, "--gamma", 0.9, "--alpha", 1, "--from-log", log)
+    found = report(cli, *words)
+    assert (found["policy_optimal"], found["optimal_since"], found["optimal_for"]) == (
+        True,
+        None,
+        1,
+    )
+    assert "optimal for only the last 1 step, so it may not" in cli("learn", *words).stdout

@@ -159,3 +159,29 @@ def test_a_damaged_pickle_is_read_or_refused(data):
         read_pickle(io.BytesIO(damaged))
     except InputError as error:
         assert "pickle" in str(error) or "array" in str(error)
+
+
+def object_array(first, second):
+    array = np.empty(2, object)
+    array[0], array[1] = first, second
+    return array
+
+
+@pytest.mark.parametrize(
+    "pair", [lambda *both: list(both), lambda *both: both, lambda a, b: {0: a, 1: b}, object_array]
+)
+def test_a_small_pickle_that_unfolds_to_billions_of_cells_is_refused_unread(pair):
+    table = 0.0
+    for _ in range(31):
+        table = pair(table, table)
+    with pytest.raises(InputError, match="repeats the same lists"):
+        read_pickle(io.BytesIO(pickle.dumps(table)))
+
+
+def test_a_pickle_may_repeat_a_row_but_not_hold_itself():
+    rows = [[0.0] * 6] * 500
+    assert read_pickle(io.BytesIO(pickle.dumps(rows))) == rows
+    rows = []
+    rows.append(rows)
+    with pytest.raises(InputError, match="levels of nesting"):
+        read_pickle(io.BytesIO(pickle.dumps(rows)))

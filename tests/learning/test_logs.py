@@ -120,3 +120,35 @@ def test_public_logs_with_only_a_done_column(shared, name, env, terminations):
     run = learn(f"gym:{env}", 0.9, from_log=log, trace=True, initial=1000, alpha=0, grade=False)
     assert (run.steps, run.notes) == (2_000, [])
     assert sum(update.next_value == 0 for update in run.trace) == terminations
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl"])
+def test_a_log_holds_only_text_and_still_tells_every_label_apart(suffix, tmp_path):
+    labels = [
+        "\x1b[2J",
+        "\\x1b[2J",
+        "=1",
+        "'=1",
+        " =1",
+        "a\nb",
+        "a\rb",
+        "\x9b\u202e",
+        "a",
+        "a ",
+        "",
+    ]
+    following = zip(labels, labels[1:] + labels[:1], strict=True)
+    ring = Mdp({s: {s: [(1, t, len(s))], "\x07": [(1, s, 0)]} for s, t in following})
+    log = tmp_path / f"log.{suffix}"
+    written = learn(ring, 0.9, steps=200, behaviour="uniform", write_log=log)
+    assert log.read_bytes().decode().replace("\n", "").isprintable()
+    if suffix == "csv":
+        with log.open(encoding="utf-8") as file:
+            assert not any(cell.strip().startswith("=") for row in csv.reader(file) for cell in row)
+        assert learn(ring, 0.9, from_log=log).q == written.q
+
+
+def test_a_log_with_raw_control_characters_is_still_read(tmp_path):
+    model = Mdp({"\x1b[1mS": {"=go": [(1, "end", 1)]}})
+    run = from_text(tmp_path, f"{HEADER}\n\x1b[1mS,'=go,1,end\n", model, alpha=1)
+    assert run.q == {"\x1b[1mS": {"=go": 1}}

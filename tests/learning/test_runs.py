@@ -125,7 +125,9 @@ def test_scores_are_those_of_grade_after_every_step(mdp, gamma, rule):
         for step, q in enumerate(tables)
         if any(x == max(q[s].values()) and a not in best[s] for s in q for a, x in q[s].items())
     ]
-    assert run.optimal_since == (None if 12 in wrong_at else max(wrong_at, default=-1) + 1)
+    since = max(wrong_at, default=-1) + 1
+    assert run.optimal_for == (None if 12 in wrong_at else min(12, 13 - since))
+    assert run.optimal_since == (since if since <= 10 else None)
     for score in run.curve[1], run.curve[-1]:
         graded = grade(tables[score.step], mdp, gamma, kind="q")
         assert (score.value_error, score.policy_loss) == (graded.value_error, graded.policy_loss)

@@ -33,3 +33,34 @@ def test_labels_may_be_coordinates():
 @pytest.mark.parametrize("model", ["gym:Taxi-v4", "example:corridor"])
 def test_other_models_are_not_grids(model):
     assert find_grid(pack(load(model))) is None
+
+
+def inventory(size, orders, demands):
+    return {
+        stock: {
+            order: [(1 / demands, max(stock + order - sold, 0), sold) for sold in range(demands)]
+            for order in range(min(orders, size - stock))
+        }
+        for stock in range(size)
+    }
+
+
+@pytest.mark.parametrize("shape", [(12, 4, 4), (6, 3, 3), (20, 3, 2), (9, 4, 3), (4, 3, 3)])
+def test_a_stock_level_is_not_a_grid(shape):
+    assert find_grid(load(inventory(*shape))) is None
+
+
+def test_a_grid_is_steered_only_if_actions_head_along_both_axes():
+    seasons = {
+        (stock, season): {
+            name: [
+                (0.75, (min(max(stock + change, 0), 3), season), 0),
+                (0.25, (stock, 1 - season), 0),
+            ]
+            for name, change in (("buy", 1), ("sell", -1))
+        }
+        for stock in range(4)
+        for season in range(2)
+    }
+    assert not find_grid(load(seasons)).is_steered
+    assert find_grid(load("gym:FrozenLake-v1")).is_steered

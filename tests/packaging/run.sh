@@ -79,7 +79,7 @@ for way in ${ways:-wheel sdist git}; do
         use_without_extras
         add --constraint "$scratch/lowest" pandas numba matplotlib pytest
         copy_tests
-        # Gymnasium 1.0 has older ids, and lacks what these few tests are about.
+        # Gymnasium 0.29 has older ids, and lacks what these few tests are about.
         grep -rlZE 'Taxi-v4|CliffWalking-v1' "$scratch/testing" |
             xargs -0 sed -i 's/Taxi-v4/Taxi-v3/g; s/CliffWalking-v1/CliffWalking-v0/g'
         run_tests -p tests.packaging.old_click \

@@ -31,7 +31,7 @@ class RowMaximum(Function):  # type: ignore[misc]
         return Max(*(term.xreplace({index: j + 1}) for j in range(count)), evaluate=False)
 
     def _latex(self, printer: Any) -> str:
-        term, index, count = map(printer._print, self.args)
+        term, index, count = map(printer.doprint, self.args)
         return rf"\max_{{{index} \le {count}}} {term}"
 
 

@@ -26,6 +26,11 @@ from qoracle.cli.options import env_arg_option, gamma_option, json_option, layou
     metavar="NAME,...",
     help="The table's names for the model's actions, in the model's order.",
 )
+@click.option(
+    "--mask/--no-mask",
+    default=None,
+    help="Whether the policy keeps to the environment's action mask. [default: as the table shows]",
+)
 @click.option("--all", "every_state", is_flag=True, help="Show every wrong state.")
 @click.option("--plot", metavar="FILE", help="Draw the errors and the policy: .png, .svg or .pdf.")
 @env_arg_option

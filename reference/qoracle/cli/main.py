@@ -1,4 +1,4 @@
-"""The `qoracle` command: finds the subcommands and turns bad input into exit status 2."""
+"""The `qoracle` command: finds the subcommands, and runs each under the same exit statuses."""
 
 import atexit
 import gc
@@ -7,14 +7,10 @@ from typing import Any
 
 import click
 
-from qoracle.text import printable_lines
-from qoracle_spec.errors import InputError
+from qoracle.cli.encoding import spell_out_unencodable
+from qoracle.cli.exits import exit_statuses
 
 _BUILT_IN = ("check", "solve", "grade", "learn", "vectors")
-
-
-class _BadInput(click.ClickException):
-    exit_code = 2
 
 
 class _Commands(click.Group):
@@ -29,11 +25,15 @@ class _Commands(click.Group):
             command = entry.load()
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # `qoracle --help` prints from here, before any command is invoked.
+        spell_out_unencodable()
+        with exit_statuses():
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with exit_statuses():
             return super().invoke(ctx)
-        except InputError as error:
-            raise _BadInput(printable_lines(str(error))) from None
 
 
 def _registered() -> dict[str, Any]:

@@ -88,22 +88,25 @@ def array_columns(model: ArrayModel, layout: str | None) -> OutcomeColumns:
 
 def _product_rows(model: ArrayModel, layout: str | None) -> _Rows:
     shape = shape_of(model.transitions)
+    # Only pymdptoolbox keeps a list of sparse matrices, so that form settles a cube's axes.
+    if layout is None and _is_sparse_list(model.transitions) and len(set(shape)) == 1:
+        layout = "action-first"
     by_action = _is_action_first(shape, layout)
     states, actions = shape[2], shape[0 if by_action else 1]
     (first, second, after), probability = _entries(model.transitions)
     row = first * shape[1] + second
     outer, inner = np.divmod(np.arange(shape[0] * shape[1]), shape[1])
     state, action = (inner, outer) if by_action else (outer, inner)
-    rewards = _dense(model.rewards)
-    if rewards.shape == shape:
-        reward, entry_reward = np.zeros(len(state)), rewards[first, second, after]
+    if shape_of(model.rewards) == shape:
+        reward, entry_reward = np.zeros(len(state)), _items(model.rewards, first, second, after)
         return _Rows(states, state, action, reward, row, after, probability, entry_reward)
+    rewards = _dense(model.rewards)
     if rewards.shape == (states, actions):
         reward = rewards[state, action]
     elif rewards.shape == (actions, states):
         reward = rewards[action, state]
-    elif rewards.shape == (states,):
-        reward = rewards[state]
+    elif rewards.shape in ((states,), (states, 1), (1, states)):
+        reward = rewards.ravel()[state]
     else:
         raise InputError(
             f"the rewards have shape {rewards.shape}, and these transitions need "
@@ -149,15 +152,32 @@ def _entries(array: Any) -> tuple[tuple[Indices, ...], Array]:
     if hasattr(array, "tocoo"):
         matrix = array.tocoo()
         return (matrix.row.astype(np.intp), matrix.col.astype(np.intp)), matrix.data
-    if _is_list(array) and all(hasattr(matrix, "tocoo") for matrix in array):
-        if len({matrix.shape for matrix in array}) > 1:
-            raise InputError("the transition matrices differ in shape")
+    if _is_sparse_list(array):
         places, values = zip(*map(_entries, array), strict=True)
         layer = np.repeat(np.arange(len(values)), list(map(len, values)))
         return (layer, *map(np.concatenate, zip(*places, strict=True))), np.concatenate(values)
     dense = _dense(array)
     indices = np.nonzero(_where(dense, _is_not_zero))
     return indices, dense[indices]
+
+
+def _items(array: Any, layer: Indices, row: Indices, column: Indices) -> Array:
+    """`array[layer, row, column]`, for layers in rising order. Sparse matrices stay sparse."""
+    if not _is_sparse_list(array):
+        return np.asarray(_dense(array)[layer, row, column])
+    parts = [
+        np.asarray(array[index].tocsr()[row[layer == index], column[layer == index]]).ravel()
+        for index in np.unique(layer)
+    ]
+    return np.concatenate(parts) if parts else np.zeros(0)
+
+
+def _is_sparse_list(value: Any) -> bool:
+    if not _is_list(value) or not all(hasattr(matrix, "tocoo") for matrix in value):
+        return False
+    if len({matrix.shape for matrix in value}) > 1:
+        raise InputError("the sparse matrices differ in shape")
+    return True
 
 
 def _is_list(value: Any) -> bool:

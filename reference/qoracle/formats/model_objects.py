@@ -83,11 +83,17 @@ def _array_parts(source: Any) -> dict[str, Any] | None:
     if not isinstance(source, list | tuple) or len(source) not in (2, 3):
         return None
     first, second = (len(shape_of(item)) for item in source[:2])
-    arrays = any(hasattr(item, "shape") for item in source[:2]) or min(first, second) in (1, 2)
+    arrays = any(map(_holds_arrays, source[:2])) or min(first, second) in (1, 2)
     if not arrays or max(first, second) != 3:
         return None
     names = ("transitions", "reward") if first == 3 else ("reward", "transitions")
     return dict(zip((*names, "gamma"), source, strict=False))
+
+
+def _holds_arrays(value: Any) -> bool:
+    """Whether it is an array, or pymdptoolbox's list with a matrix for each action."""
+    first = value[0] if isinstance(value, list | tuple) and value else value
+    return hasattr(value, "shape") or len(getattr(first, "shape", ())) == 2
 
 
 def _is_actions(value: Any) -> bool:

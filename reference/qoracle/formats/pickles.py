@@ -5,24 +5,58 @@ answered by a stand-in from this file, and the stand-ins build arrays, numbers a
 """
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from io import BytesIO
+from itertools import chain
 from math import prod
 from typing import IO, Any
 
 import numpy as np
 
+from qoracle.model.limits import MAX_AXES, require_at_most
 from qoracle_spec.errors import InputError
 from qoracle_spec.exact import exact_number
+
+# An item that is stored takes a byte or more, so only repeats can make more items than bytes. Rows
+# made as `[row] * n` are repeats too, so any pickle may unfold to what is read in a moment.
+_MOST_ITEMS_A_BYTE = 10
+_ITEMS_ALWAYS_ALLOWED = 500_000
+_CONTAINERS = (list, tuple, dict, set, frozenset, np.ndarray)
 
 
 def read_pickle(file: IO[bytes]) -> Any:
     """The data in a pickle. One that holds any other kind of object is refused."""
+    stored = file.read()
     try:
-        return _Unpickler(file, encoding="latin1").load()
+        data = _Unpickler(BytesIO(stored), encoding="latin1").load()
     except InputError:
         raise
     except Exception as error:  # The pickle module documents no bound on what bad bytes raise.
         raise InputError(f"it is not a whole, valid pickle ({str(error)[:80]})") from None
+    _refuse_repeats(data, max(_ITEMS_ALWAYS_ALLOWED, _MOST_ITEMS_A_BYTE * len(stored)))
+    return data
+
+
+def _refuse_repeats(data: Any, limit: int) -> None:
+    """A pickle stores a shared list once, so a few bytes can stand for billions of items."""
+    level, items, depth = [data], 0, 0
+    while level := [item for item in level if isinstance(item, _CONTAINERS)]:
+        depth += 1
+        # A checkpoint may wrap a table that is itself nested as deeply as is allowed.
+        require_at_most(depth - 2, MAX_AXES, "levels of nesting")
+        items += sum(item.size if isinstance(item, np.ndarray) else len(item) for item in level)
+        if items > limit:
+            raise InputError(
+                f"it repeats the same lists or arrays until they make more than {limit:,} items, "
+                "which is the limit for a pickle of its size"
+            )
+        level = list(chain.from_iterable(map(_contents, level)))
+
+
+def _contents(container: Any) -> Iterable[Any]:
+    if isinstance(container, np.ndarray):
+        return container.flat if container.dtype.hasobject else ()
+    return chain(container, container.values()) if isinstance(container, dict) else container
 
 
 class _Dtype:

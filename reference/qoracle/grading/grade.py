@@ -1,6 +1,7 @@
 """Grading a Q table, a V table or a policy against the optimum."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import inf
 from os import PathLike
@@ -15,6 +16,7 @@ from qoracle.grading.accuracy import exact_if_practical
 from qoracle.grading.alignment import align
 from qoracle.grading.gaps import Computed, as_float, by_size, compared, gap
 from qoracle.grading.hints import find_hints
+from qoracle.grading.masks import Mask, kept_to_mask, masked_model, published_mask
 from qoracle.grading.policy_value import counted_states, policy_values
 from qoracle.grading.result import Grade, Mistake, WorstCell
 from qoracle.grading.submission import KINDS, Submission, submission
@@ -30,6 +32,16 @@ from qoracle_spec.mdp import Action, State
 
 _Row = Mapping[Action, Number]
 
+_MASK_GIVEN = "Only the actions that the mask allows count, in the table and in the optimum."
+_MASK_INFERRED = (
+    "The table never touched an action that the environment's mask rules out, so only the allowed "
+    "actions count. If the policy takes its maximum over whole rows, give --no-mask."
+)
+_MASK_IGNORED = (
+    "In {:,} of the wrong states the table prefers an action that the environment's mask rules "
+    "out. If the policy keeps to the mask, give --mask."
+)
+
 
 def grade(
     table: Any,
@@ -40,6 +52,7 @@ def grade(
     kind: str | None = None,
     key: str | None = None,
     actions: Sequence[str] = (),
+    mask: Mask | bool | None = None,
     env_args: Mapping[str, Any] | None = None,
     layout: str | None = None,
 ) -> Grade:
@@ -53,6 +66,9 @@ def grade(
         kind: `q`, `v` or `policy`, where the table leaves that open.
         key: The entry to grade, in a `.npz` or a dict that holds several.
         actions: The table's names for the model's actions, in the model's order.
+        mask: The actions that the learner chooses among in each state, or True for those of the
+            environment's action mask; only they are then legal. False keeps every action. By
+            default the environment's mask is used for a table that never touched a masked cell.
 
     Raises:
         InputError: The input is bad, or the table does not fit the model in exactly one way.
@@ -66,19 +82,38 @@ def grade(
     name = table if isinstance(table, str | PathLike) else "the table"
     with reading(name):
         fit = align(table_readings(table, key=key, states=mdp.state_index), words, kind)
-    legal = counted_states(mdp)
+    published = published_mask(mdp)
+    if mask is True and not published:
+        raise InputError("--mask needs an environment that publishes action masks, as Taxi does")
 
-    def graded(accuracy: float | None) -> Grade:
-        truth = solve(mdp, discount, tolerance=accuracy)
-        with reading(name):
-            given = submission(fit, kind, words, legal, truth)
-            if given.kind == "policy" and limit is not None:
-                raise InputError(
-                    "it is a policy, so it has no value error for --tolerance to bound"
-                )
-        return _compare(given, truth, words, accuracy, limit, (*fit.notes, *given.notes))
+    def graded(model: PackedMdp, *notes: str) -> Grade:
+        legal = counted_states(model)
 
-    return exact_if_practical(graded, mdp, discount)
+        def within(accuracy: float | None) -> Grade:
+            truth = solve(model, discount, tolerance=accuracy)
+            with reading(name):
+                given = submission(fit, kind, words, legal, truth)
+                if given.kind == "policy" and limit is not None:
+                    raise InputError(
+                        "it is a policy, so it has no value error for --tolerance to bound"
+                    )
+            remarks = (*fit.notes, *given.notes, *notes)
+            return _compare(given, truth, model, words, accuracy, limit, remarks)
+
+        result = exact_if_practical(within, model, discount)
+        return replace(result, masked=model is not mdp)
+
+    if isinstance(mask, Mapping) or mask:
+        allowed = masked_model(mdp, mask if isinstance(mask, Mapping) else published)
+        return graded(allowed, _MASK_GIVEN)
+    if mask is None and kept_to_mask(fit, mdp, published):
+        return graded(masked_model(mdp, published), _MASK_INFERRED)
+    result = graded(mdp)
+    if mask is None and published and result.kind == "q":
+        chosen = ((s, a) for s in result.wrong_states for a in result.actions[s] if s in published)
+        if count := len({state for state, action in chosen if action not in published[state]}):
+            return replace(result, notes=(*result.notes, _MASK_IGNORED.format(count)))
+    return result
 
 
 def _read_tolerance(tolerance: Numeric) -> Fraction:
@@ -91,12 +126,12 @@ def _read_tolerance(tolerance: Numeric) -> Fraction:
 def _compare(
     table: Submission,
     truth: Solution,
+    mdp: PackedMdp,
     words: Vocabulary,
     accuracy: float | None,
     tolerance: Fraction | None,
     notes: Sequence[str],
 ) -> Grade:
-    mdp = words.mdp
     wrong = [
         s for s, chosen in table.actions.items() if not {*chosen} <= {*truth.optimal_actions[s]}
     ]

@@ -1,15 +1,14 @@
 """The states that count, and what a table's policy is worth in them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
-import numpy as np
-
 from qoracle.grading.submission import Legal, Submission
-from qoracle.model.assemble import OutcomeColumns, assemble, columns_of
+from qoracle.model.assemble import assemble, columns_of
 from qoracle.model.coding import Coded
 from qoracle.model.packed import PackedMdp
-from qoracle.model.runs import run_numbers
+from qoracle.model.restriction import allowed_outcomes
 from qoracle.model.tables import Number
 from qoracle.planning.solve import solve
 from qoracle.planning.worst_case import worst_values
@@ -59,17 +58,6 @@ def mixed_model(mdp: PackedMdp, policy: Policy) -> PackedMdp:
 
 def _opposed(mdp: PackedMdp, allowed: Mapping[State, Sequence[Action]]) -> PackedMdp:
     """The model with only the allowed actions and with negated rewards: its best is their worst."""
-    owner = run_numbers(mdp.first_pair)
-    pairs = zip(owner.tolist(), mdp.pair_action.tolist(), strict=True)
-    usable = [mdp.action_labels[a] in allowed.get(mdp.states[s], ()) for s, a in pairs]
-    pair = run_numbers(mdp.first_outcome)
-    kept = np.array(usable)[pair]
-    columns = OutcomeColumns(
-        owner[pair[kept]],
-        Coded(mdp.action_labels, mdp.pair_action[pair[kept]]),
-        Coded(mdp.state_labels, mdp.next_state[kept]),
-        Coded(mdp.probabilities, mdp.probability[kept]),
-        Coded([-reward for reward in mdp.rewards], mdp.reward[kept]),
-        mdp.terminated[kept],
-    )
-    return assemble(columns)
+    columns = allowed_outcomes(mdp, allowed)
+    losses = Coded([-reward for reward in mdp.rewards], columns.reward.codes)
+    return assemble(replace(columns, reward=losses))

@@ -30,6 +30,7 @@ def grade_json(grade: Grade) -> dict[str, Any]:
         "wrong_states": list(map(str, grade.wrong_states)),
         "passed": grade.passed,
         "kind": grade.kind,
+        "masked": grade.masked,
         "gamma": exact_text(grade.gamma),
         "exact": not grade.error_bound,
         "error_bound": grade.error_bound,
@@ -52,6 +53,7 @@ def headline(grade: Grade) -> str:
     """The verdict, in one line."""
     wrong, counted = len(grade.mistakes), len(grade.losses)
     policy = "policy" if grade.kind == "policy" else "greedy policy"
+    policy = f"masked {policy}" if grade.masked else policy
     if not grade.policy_optimal:
         return f"not optimal: the {policy} has a wrong action in {wrong:,} of {counted:,} states"
     if not grade.within_tolerance:

@@ -68,6 +68,7 @@ class Grade:
         errors: Each counted state's own value error; empty for a policy.
         losses: Each counted state's own policy loss.
         actions: The table's choices in each counted state.
+        masked: Whether only the actions of a mask were legal.
     """
 
     kind: str
@@ -85,6 +86,7 @@ class Grade:
     losses: Mapping[State, Number] = field(repr=False)
     actions: Mapping[State, Sequence[Action]] = field(repr=False)
     action_names: Mapping[Action, str] = field(repr=False)
+    masked: bool = False
 
     @property
     def wrong_states(self) -> list[State]:

@@ -6,9 +6,9 @@ from functools import cached_property
 from math import prod
 
 from qoracle.grading.matching import AmbiguousError, Labels, Match, one_key_each
+from qoracle.model.environment import EnvironmentMdp
 from qoracle.model.grid import Grid, find_grid
 from qoracle.model.labels import label_number, label_parts, loose_label
-from qoracle.model.named_actions import NamedActionsMdp
 from qoracle.model.packed import PackedMdp
 from qoracle_spec.errors import InputError
 from qoracle_spec.mdp import Action
@@ -43,7 +43,7 @@ class Vocabulary:
     def action_names(self) -> Mapping[Action, str]:
         """What numbered actions are called, where that is known."""
         labels = self.mdp.action_labels
-        if isinstance(self.mdp, NamedActionsMdp) and len(self.mdp.action_names) == len(labels):
+        if isinstance(self.mdp, EnvironmentMdp) and len(self.mdp.action_names) == len(labels):
             return dict(zip(labels, self.mdp.action_names, strict=True))
         if len(labels) != 4 or None in map(label_number, labels) or self.grid is None:
             return {}

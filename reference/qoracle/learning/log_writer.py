@@ -11,6 +11,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, TextIO
 
+from qoracle.formats.cell_text import label_cells
 from qoracle.learning.kernel.learner import NONE, Journal, Value
 from qoracle.learning.settings import Settings
 from qoracle.learning.task import Task
@@ -20,7 +21,6 @@ from qoracle_spec.errors import InputError
 from qoracle_spec.exact import exact_number
 
 _STEP_COLUMNS = ("episode", "state", "action", "reward", "next_state", "terminated", "truncated")
-_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def check_log_path(path: Path) -> None:
@@ -39,9 +39,13 @@ class LogWriter:
         self._has_values = not (settings.replay or settings.predicts)
         self._columns = _STEP_COLUMNS + ("q_before", "q_after") * self._has_values
         self._file, self._csv = file, None if as_json else csv.writer(file, lineterminator="\n")
-        spell = str if as_json else _spreadsheet_text
-        self._states = {NONE: ""} | dict(enumerate(map(spell, task.state_labels)))
-        self._pairs = [(spell(state), spell(action)) for state, action in task.pair_labels]
+        states, actions = (
+            list(map(str, labels)) if as_json else label_cells(labels)
+            for labels in (task.state_labels, task.action_labels)
+        )
+        self._states = {NONE: ""} | dict(enumerate(states))
+        pairs = zip(task.state_of.tolist(), task.pair_action.tolist(), strict=True)
+        self._pairs = [(states[state], actions[action]) for state, action in pairs]
         self._flags = (False, True) if as_json else ("false", "true")
         self._waiting: deque[list[Any]] = deque()
         if self._csv:
@@ -98,10 +102,3 @@ def _exact_reward(reward: Value) -> float | str:
     exact = Fraction(int(reward.numerator), int(reward.denominator))
     is_plain = abs(exact) < 10**15 and exact_number(float(exact)) == exact
     return float(exact) if is_plain else exact_text(exact)
-
-
-def _spreadsheet_text(label: object) -> str:
-    """A label that a spreadsheet will not run as a formula."""
-    text = str(label)
-    is_number = text[1:].replace(".", "", 1).isdecimal()
-    return "'" + text if text.startswith(_FORMULA_SIGNS) and not is_number else text

@@ -132,14 +132,21 @@ def _verdict(run: Run) -> Iterator[tuple[str, str]]:
     if run.policy_loss is not None and not run.policy_optimal:
         yield "greedy policy", f"not optimal: it loses up to {_short(run.policy_loss)}"
     elif run.policy_optimal:
-        since = "" if run.optimal_since is None else f" from step {run.optimal_since:,} on"
-        yield "greedy policy", f"optimal{since}"
+        yield "greedy policy", f"optimal{_how_long(run)}"
     listed = ", ".join(
         f"({short_label(s)}, {short_label(a)})" for s, a in run.unvisited[:_PAIRS_SHOWN]
     )
     if len(run.unvisited) > _PAIRS_SHOWN:
         listed += f" and {len(run.unvisited) - _PAIRS_SHOWN:,} more"
     yield "never visited", listed or "none"
+
+
+def _how_long(run: Run) -> str:
+    if run.optimal_since is not None:
+        return f" from step {run.optimal_since:,} on"
+    if run.optimal_for is None:
+        return ""
+    return f" for only the last {counted(run.optimal_for, 'step')}, so it may not have settled"
 
 
 def _short(number: Real) -> str:

@@ -56,7 +56,9 @@ class Run:
         unvisited: The pairs that can be reached and were never taken.
         value_error: The distance to Q*, or in prediction to the behaviour's V.
         policy_optimal: Whether the greedy policy loses nothing, however its ties are broken.
-        optimal_since: The step from which every greedy action stayed optimal.
+        optimal_since: The step from which every greedy action stayed optimal. It is None unless
+            that held for the last fifth of the run, since a shorter spell may be luck.
+        optimal_for: The number of steps, at the end of the run, after which they were all optimal.
         tables: The table after each episode, shaped as `q` or `v`.
         learn_seconds: Leaves out imports, compilation, solving, grading and writing.
     """
@@ -75,6 +77,7 @@ class Run:
     policy_loss: Real | None = None
     policy_optimal: bool | None = None
     optimal_since: int | None = None
+    optimal_for: int | None = None
     trace: Sequence[Update] = ()
     tables: Sequence[Table | Mapping[State, Real]] = ()
     curve: Sequence[Score] = ()

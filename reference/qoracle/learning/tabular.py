@@ -31,6 +31,9 @@ from qoracle_spec.errors import InputError
 COMPILE_FROM = 50_000
 _BYTES_IN_A_ROW = 100
 _FLOAT_REWARDS = (Fraction(1, 10**250), 10**250)
+# Noisy values keep swapping nearly equal actions, so a run may end on an optimal policy by luck.
+# Such spells are short beside the run, and a policy that has settled holds for a good part of it.
+_SETTLED_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,10 @@ def _run(job: Job, arithmetic: Arithmetic, words: str, *, may_give_up: bool) -> 
             may_give_up=may_give_up,
         )
         final = table()
-    settled = yardstick.optimal_pairs is not None and not counters[WRONG]
+    steps, last_wrong = int(counters[STEPS]), int(counters[LAST_WRONG])
+    is_optimal = yardstick.optimal_pairs is not None and not counters[WRONG]
+    optimal_for = min(steps, steps - last_wrong) if is_optimal else None
+    settled = optimal_for is not None and optimal_for >= _SETTLED_SHARE * steps
     return yardstick.judged(
         Run(
             settings=settings,
@@ -158,11 +164,12 @@ def _run(job: Job, arithmetic: Arithmetic, words: str, *, may_give_up: bool) -> 
             arithmetic=words,
             q=None if settings.predicts else final,
             v=final if settings.predicts else None,
-            steps=int(counters[STEPS]),
+            steps=steps,
             episodes=int(counters[EPISODES]),
             visits=task.table(map(int, learner.visits)),
             learn_seconds=seconds,
-            optimal_since=int(counters[LAST_WRONG]) + 1 if settled else None,
+            optimal_since=last_wrong + 1 if settled else None,
+            optimal_for=optimal_for,
             trace=history.trace,
             tables=history.tables,
             curve=curve,

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from qoracle.formats.cell_text import label_cells
 from qoracle.formats.load import load
 from qoracle.grading.matching import Labels
 from qoracle.model.packed import Indices, PackedMdp, pack
@@ -97,10 +98,11 @@ def read_task(
 def label_finder(labels: Sequence[Any]) -> Callable[[str], int | None]:
     """The index of a label from its text, or from another spelling that only it has."""
     by_text = {str(label): index for index, label in enumerate(labels)}
+    by_text |= {cell: index for index, cell in enumerate(label_cells(labels))}
     spellings = Labels("labels", labels)
 
     def find(text: str) -> int | None:
-        # A written log puts an apostrophe before what a spreadsheet would take for a formula.
+        # An apostrophe keeps a spreadsheet from taking a label for a formula.
         found = by_text.get(text, by_text.get(text.removeprefix("'")))
         if found is None and (label := spellings.find(text)) is not None:
             return by_text[str(label)]

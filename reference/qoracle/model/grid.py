@@ -16,6 +16,8 @@ DIRECTIONS = {"left": (0, -1), "down": (1, 0), "right": (0, 1), "up": (-1, 0)}
 # Cliffs and teleports jump, so not every move of a grid world goes to a neighbour.
 _LEAST_SHARE_OF_STEPS = 0.6
 _MOST_CELLS_PER_STATE = 10
+# A teleport may happen to join the end of one row to the start of the next.
+_MOST_ROW_ENDS_CROSSED = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,11 @@ class Grid:
     cells: Mapping[State, tuple[int, int]]
     directions: Mapping[Action, str]
     numbered: bool
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether actions head along both axes, as they do not in, say, stock by season."""
+        return len({DIRECTIONS[name][0] == 0 for name in self.directions.values()}) == 2
 
 
 def find_grid(mdp: PackedMdp) -> Grid | None:
@@ -74,7 +81,13 @@ def _numbered_places(mdp: PackedMdp, source: Indices) -> NDArray[np.intp] | None
     )
     if numbers[: len(mdp.states)].min() < 0 or not len(sizes):
         return None
-    return np.stack(np.divmod(numbers, sizes[np.argmax(counts)]), axis=1)
+    width = sizes[np.argmax(counts)]
+    # A count, such as a stock level, also moves by 1 and by more, but has no row ends to stop at.
+    higher = np.maximum(numbers[mdp.next_state], numbers[source])[jumps == 1]
+    crossed = np.unique(higher[(higher > 0) & (higher % width == 0)])
+    if len(crossed) > _MOST_ROW_ENDS_CROSSED * (numbers.max() // width):
+        return None
+    return np.stack(np.divmod(numbers, width), axis=1)
 
 
 def _coordinates(mdp: PackedMdp) -> NDArray[np.intp] | None:

@@ -1,9 +1,8 @@
 """Searching with Hypothesis for a case on which a subject departs from the specification."""
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
@@ -37,6 +36,10 @@ def smallest_departure(
     The cases are the same on every run. Looking ends after `examples` cases, or once they have
     taken `seconds` of processor time, so that a busy machine searches as far as an idle one.
     Shrinking has `seconds` of its own.
+
+    Hypothesis mixes the literals of whatever code is loaded into its floats, its text and its
+    integers from 100 up. So that the cases do not depend on that, `cases` must be built of smaller
+    integers, booleans and choices among at most 100 values.
 
     Raises:
         Crash: The first one that `departure_on` raised, if no case showed a departure.
@@ -73,21 +76,8 @@ def smallest_departure(
         verbosity=Verbosity.quiet,
     )
     # Flaky: a subject with randomness or state of its own may not depart twice on one case.
-    with scratch_home(), _no_harvested_constants(), suppress(_Stop, _Departs, Flaky):
+    with scratch_home(), suppress(_Stop, _Departs, Flaky):
         seed(0)(quietly(given(cases)(attempt)))()
     if crashes and not found:
         raise crashes[0]
     return found[-1] if found else None
-
-
-@contextmanager
-def _no_harvested_constants() -> Iterator[None]:
-    """Hypothesis would parse every local module for numbers, which is slow and varies the cases."""
-    # It has no setting for this, and its older versions have no such module.
-    internals = getattr(sys.modules.get("hypothesis.internal.conjecture.providers"), "__dict__", {})
-    harvest = internals.get("_get_local_constants")
-    internals["_get_local_constants"] = lambda: internals["_local_constants"]
-    try:
-        yield
-    finally:
-        internals["_get_local_constants"] = harvest

@@ -26,6 +26,8 @@ _MOST_ACTIONS_NAMED = 20
 def plot_grade(grade: Grade, mdp: Mdp, path: str | PathLike[str]) -> None:
     """Draw each state's value error and policy loss, and the policy with its wrong actions."""
     grid = find_grid(pack(mdp))
+    if grid and not grid.is_steered:
+        grid = None
     panels = [("value error", grade.errors, "Purples")] if grade.errors else []
     panels.append(("policy loss", grade.losses, "Oranges"))
     aspect = grid.shape[0] / grid.shape[1] if grid else 0

@@ -13,7 +13,8 @@ from qoracle.learning.kernel import behaviour, learner, loops, rules, sampling, 
 from qoracle_spec import equations, traces
 
 _MODULES = (equations, traces, learner, rules, behaviour, updates, sampling, loops)
-# Nothing here allocates, so reference counts on the learner's arrays would be pure cost.
+# Nothing here allocates, so reference counts on the learner's arrays would be pure cost: they
+# make a step eight times slower. `_nrt` is the switch that `register_jitable` documents for that.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 for _module in _MODULES:
