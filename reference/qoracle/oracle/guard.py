@@ -95,6 +95,16 @@ class Guard:
         finally:
             self._unspent, self._since = self.left, None
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time inside this is qoracle's own, even within `timed`."""
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            if self._since is not None:
+                self._since += time.monotonic() - began
+
 
 def too_late(seconds: float) -> str:
     """The summary for a subject that ran out of time."""

@@ -7,7 +7,7 @@ from qoracle.oracle.guard import Guard
 
 
 class Clock(Guard):
-    """A guard with no alarm: whoever waits for the program watches `left`, and can say why."""
+    """A guard that interrupts nothing: whoever waits for the program watches `left`."""
 
     @contextmanager
     def running(self) -> Iterator[None]:

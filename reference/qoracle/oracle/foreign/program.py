@@ -9,20 +9,21 @@ from qoracle.oracle.foreign.digits import Digits
 from qoracle.oracle.foreign.messages import VERSION, Message, Nonsense, read_message
 from qoracle.oracle.foreign.process import Process
 from qoracle.oracle.guard import Crash
+from qoracle.oracle.running.subject import Setup
 
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Program:
-    """At most one process at a time.
+    """At most one process at a time, each in a new private copy of the working folder.
 
     Attributes:
         greeting: The first line of its latest run.
         digits: The precision of the values that it has sent.
     """
 
-    def __init__(self, words: Sequence[str], clock: Clock) -> None:
-        self._words, self._clock = words, clock
+    def __init__(self, words: Sequence[str], clock: Clock, setup: Setup | None = None) -> None:
+        self._words, self._clock, self._setup = words, clock, setup or Setup()
         self._process: Process | None = None
         self._last_crash: Crash | None = None
         self.greeting: Message = {}
@@ -34,7 +35,7 @@ class Program:
         if self._clock.is_spent and self._last_crash:
             raise self._last_crash
         is_new = self._process is None
-        process = self._process = self._process or Process(self._words, self._clock)
+        process = self._process = self._process or Process(self._words, self._clock, self._setup)
         try:
             try:
                 if is_new:

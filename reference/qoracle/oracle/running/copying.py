@@ -34,8 +34,8 @@ class Budget:
 
 # About a tenth of a second, and more than the code and the assets of a usual project.
 FOR_PYTHON = Budget(entries=500, total_bytes=32 << 20, file_bytes=8 << 20)
-# About a second. A program in another language has no overlay to fall back on.
-FOR_A_COMMAND = Budget(entries=5_000, total_bytes=256 << 20, file_bytes=128 << 20)
+# About half a second. A program in another language has no overlay to fall back on.
+FOR_A_COMMAND = Budget(entries=3_000, total_bytes=256 << 20, file_bytes=128 << 20)
 
 
 def project_of(folder: Path) -> Path:
@@ -81,6 +81,7 @@ class _Copier:
         if path in self._overlay.copied:
             return
         status, copy = os.lstat(path), self._overlay.private(path)
+        fits = status.st_size <= min(self._budget.file_bytes, self._bytes)
         if stat.S_ISLNK(status.st_mode):
             self._overlay.link(os.readlink(path), path)
             self._overlay.copied.add(path)
@@ -91,11 +92,10 @@ class _Copier:
             os.makedirs(copy, exist_ok=True)
             self._overlay.copied.add(path)
             self._waiting.append(path)
-        elif stat.S_ISREG(status.st_mode):
-            if status.st_size <= min(self._budget.file_bytes, self._bytes):
-                self._bytes -= status.st_size
-                shutil.copy2(path, copy)
-                self._overlay.copied.add(path)
+        elif stat.S_ISREG(status.st_mode) and fits:
+            self._bytes -= status.st_size
+            shutil.copy2(path, copy)
+            self._overlay.copied.add(path)
 
 
 def _is_users(folder: str) -> bool:

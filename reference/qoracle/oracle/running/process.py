@@ -23,13 +23,13 @@ from qoracle.oracle.running.child.tracebacks import STILL_RUNNING
 from qoracle.oracle.running.copying import FOR_PYTHON
 from qoracle.oracle.running.interpreter import find_interpreter
 from qoracle.oracle.running.magics import plain_python
+from qoracle.oracle.running.pipes import CHUNK_BYTES
 from qoracle.oracle.running.private_copy import PrivateCopy, private_copy
 from qoracle.oracle.running.stacks import main_stack
 from qoracle.oracle.running.subject import Setup, Subject
 from qoracle_spec.errors import InputError
 
 _STANDARD_ERROR = 2
-_CHUNK_BYTES = 1 << 16  # what a pipe holds
 # At most 4 MB wait to be judged, which is enough to keep both processes busy.
 _CHUNKS_HELD = 64
 # How soon it is noticed that the child has died while another process holds its pipe open.
@@ -126,7 +126,7 @@ class Child:
             chunk = b""
             with suppress(queue.Empty):
                 chunk, _ = self._chunks.get(timeout=max(0, until - time.monotonic()))
-            if not chunk or len(self._unread) > _CHUNK_BYTES:
+            if not chunk or len(self._unread) > CHUNK_BYTES:
                 raise InputError(f"--python {python}: it did not start as a Python interpreter")
             self._unread += chunk
         version, _, self._unread = rest.partition(b"\n")
@@ -158,7 +158,7 @@ class Child:
         with self._process.stdout as pipe:
             chunk = b"first"
             while chunk and not self._is_closed:
-                chunk = pipe.read(_CHUNK_BYTES)
+                chunk = pipe.read(CHUNK_BYTES)
                 now = time.monotonic()
                 self._held_since = now if self._chunks.full() else 0.0
                 self._chunks.put((chunk, now))

@@ -39,7 +39,9 @@ def redirect_imports(overlay: Overlay) -> None:
         is_in_copy = is_within(os.path.abspath(entry), overlay.root)
         if not stat.S_ISDIR(place.mode) or not (is_in_copy or is_users(place.user)):
             raise ImportError("not a folder of the user's")
-        return _FolderFinder(overlay, overlay.writable(place) if is_users(place.user) else place.user)
+        return _FolderFinder(
+            overlay, overlay.writable(place) if is_users(place.user) else place.user
+        )
 
     sys.path_hooks.insert(0, lambda entry: directly(finder_for, entry))
     sys.path_importer_cache.clear()
@@ -55,14 +57,19 @@ class _FolderFinder(machinery.FileFinder):
         self._overlay = overlay
 
     def find_spec(self, fullname: str, target: ModuleType | None = None) -> Any:
+        name, folder = fullname.rpartition(".")[2], self._overlay.user_text(self.path)
+        if os.path.join(folder, name) in self._overlay.own_code:
+            return machinery.FileFinder(folder, *_LOADERS).find_spec(fullname, target)
         if is_within(self.path, self._overlay.root):
-            directly(self._copy, fullname.rpartition(".")[2])
+            directly(self._copy, name)
         return super().find_spec(fullname, target)
 
     def _copy(self, name: str) -> None:
         overlay = self._overlay
         folder = overlay.find(self.path)
-        places = [overlay.entry(folder, name + suffix) for suffix in ("", *machinery.all_suffixes())]
+        places = [
+            overlay.entry(folder, name + suffix) for suffix in ("", *machinery.all_suffixes())
+        ]
         if places[0].mode and stat.S_ISDIR((package := overlay.find(places[0].user)).mode):
             places += [package, overlay.entry(package, "__init__.py")]
         elif stat.S_ISREG(places[0].mode):

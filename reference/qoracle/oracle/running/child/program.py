@@ -102,7 +102,7 @@ class Program:
 
     def is_users(self, filename: str) -> bool:
         """Whether code is the user's own, by the name of its file."""
-        return filename.startswith((self.root, "<qoracle")) or ", cell " in filename
+        return filename.startswith(self.root) or ", cell " in filename
 
     def execute(self, path: str, namespace: dict[str, Any]) -> None:
         """Run a file of Python."""

@@ -11,6 +11,7 @@ from functools import wraps
 from itertools import count
 from typing import Any, Callable
 
+from .callers import calling_frame
 from .imports import after_import
 from .replacement import Replacement
 
@@ -38,22 +39,14 @@ def run_unattended(is_users: Callable[[str], bool]) -> None:
         return ""
 
     def skip_pause(seconds: float) -> None:
-        caller: Any = sys._getframe(2)
-        while caller.f_back and _is_recorder(caller):
-            caller = caller.f_back
         # A pause in a library, or while a thread works, may be waiting for something.
         main = threading.main_thread()
         working = any(not each.daemon for each in threading.enumerate() if each is not main)
         is_idle = threading.current_thread() is main and not working
-        sleep(0 if is_idle and is_users(caller.f_code.co_filename) else seconds)
+        sleep(0 if is_idle and is_users(calling_frame().f_code.co_filename) else seconds)
 
     builtins.input = Replacement(input, press_enter)
     time.sleep = Replacement(sleep, skip_pause)
-
-
-def _is_recorder(frame: Any) -> bool:
-    """The recorder makes some of the subject's calls for it."""
-    return str(frame.f_globals.get("__name__")).startswith("_qoracle.recording")
 
 
 def _nothing(*_args: Any, **_named: Any) -> None:
