@@ -37,9 +37,8 @@ def targets(reward, terminated, truncated, q_next_online, q_next_target, gamma, 
         network.q_net[0].load_state_dict({"weight": half, "bias": torch.zeros(actions)})
 
     # Replay the transitions in order, and take the targets from the call of the loss.
-    buffer = model.replay_buffer
-    buffer.sample = lambda size, env: buffer._get_samples(np.arange(size), env)
+    in_order = mock.patch("numpy.random.randint", lambda _, high, **__: np.arange(size) % high)
     huber = torch.nn.functional.smooth_l1_loss
-    with mock.patch("torch.nn.functional.smooth_l1_loss", wraps=huber) as loss:
+    with in_order, mock.patch("torch.nn.functional.smooth_l1_loss", wraps=huber) as loss:
         model.train(gradient_steps=1, batch_size=size)
     return loss.call_args.args[1]
