@@ -4,10 +4,7 @@ import re
 import pytest
 
 from qoracle import InputError, check
-from qoracle.oracle.faults import endings, successors, targets
-from qoracle.oracle.planners import backup, stopping, structure, weights
-from qoracle.oracle.planners.check import UNEXPLAINED
-from qoracle.oracle.variants import bootstrap
+from qoracle.oracle.faults import endings, planners, stopping, successors, tables, targets
 from qoracle_spec.clauses import CLAUSES
 from tests.edited_source import evaluated
 from tests.planners.planners import (
@@ -51,23 +48,23 @@ FAULTY = [
     ({successors.MIN_FOR_MAX}, Q_ITERATION, ("Q.max(", "Q.min("), ("return Q", "return Q.max(1)")),
     ({successors.OTHER_OPERATOR}, LOOPS, ("max(values)", "np.median(values)")),
     ({targets.DISCOUNTED_REWARD}, LOOPS, DISCOUNTED),
-    ({UNEXPLAINED}, LOOPS, ("if done", "if done or t == s")),
-    ({UNEXPLAINED}, LOOPS, ("for s in P", "for s in range(len(P) - 1)")),
+    ({planners.NOT_OPTIMAL}, LOOPS, ("if done", "if done or t == s")),
+    ({planners.NOT_OPTIMAL}, LOOPS, ("for s in P", "for s in range(len(P) - 1)")),
     ({stopping.SIGNED}, LOOPS, ("np.abs(V - old).max()", "abs((V - old).max())")),
     ({targets.REWARD_DROPPED}, LOOPS, (TERM, f"{TERM} * (not done)")),
     ({targets.GAMMA_MISSING}, LOOPS, ("r + gamma * ", "r + ")),
-    ({bootstrap.FIXED_DISCOUNT}, LOOPS, ("    V = np.z", "    gamma = 0.93\n    V = np.z")),
+    ({targets.FIXED_DISCOUNT}, LOOPS, ("    V = np.z", "    gamma = 0.93\n    V = np.z")),
     ({targets.CLIPPED_VALUE}, LOOPS, ("max(values)", "np.clip(max(values), -100, 100)")),
-    ({backup.OWN_STATE}, LOOPS, ("old[t]", "old[s]")),
-    ({backup.SAME_ACTION}, IN_PLACE_DICT, ("max(Q[t].values())", "Q[t][a]")),
-    ({backup.INTEGER_TABLE}, LOOPS, ("zeros(len(P))", "zeros(len(P), int)")),
-    ({backup.ONE_SWEEP}, LOOPS, ("V.copy()", "V")),
-    ({backup.NEVER_IMPROVED}, POLICY_ITERATION, ("better.any()", "better[-1]")),
-    ({structure.ACCUMULATED}, LOOPS, ("V[s] =", "V[s] +="), ("range(10**6)", "range(50)")),
-    ({weights.OVERWRITTEN_OUTCOME}, Q_ITERATION, OVERWRITE),
-    ({weights.UNWEIGHTED_REWARD}, POLICY_ITERATION, ("+= p * r", "+= r")),
-    ({weights.ONE_OUTCOME}, LOOPS, ("q += p", "q = p")),
-    ({weights.OTHER_WEIGHTS}, POLICY_ITERATION, ("+= p * r", "+= p * p * r")),
+    ({successors.STATE_JUST_LEFT}, LOOPS, ("old[t]", "old[s]")),
+    ({successors.SAME_ACTION}, IN_PLACE_DICT, ("max(Q[t].values())", "Q[t][a]")),
+    ({tables.INTEGERS}, LOOPS, ("zeros(len(P))", "zeros(len(P), int)")),
+    ({planners.ONE_SWEEP}, LOOPS, ("V.copy()", "V")),
+    ({planners.NEVER_IMPROVED}, POLICY_ITERATION, ("better.any()", "better[-1]")),
+    ({planners.ACCUMULATED}, LOOPS, ("V[s] =", "V[s] +="), ("range(10**6)", "range(50)")),
+    ({planners.OVERWRITTEN_OUTCOME}, Q_ITERATION, OVERWRITE),
+    ({planners.UNWEIGHTED_REWARD}, POLICY_ITERATION, ("+= p * r", "+= r")),
+    ({planners.ONE_OUTCOME}, LOOPS, ("q += p", "q = p")),
+    ({planners.OTHER_WEIGHTS}, POLICY_ITERATION, ("+= p * r", "+= p * p * r")),
     ({stopping.SIGNED}, LOOPS, SIGNED),
     ({stopping.ONE_STATE}, LOOPS, LAST_STATE),
     ({stopping.SPAN}, LOOPS, ("np.abs(V - old).max()", "np.ptp(V - old)")),
@@ -78,7 +75,7 @@ FAULTY = [
     ({endings.PAST_TERMINAL, stopping.SIGNED}, LOOPS, NO_MASK, SIGNED),
     ({successors.FLOORED_MAX, stopping.ONE_STATE}, LOOPS, FLOOR, LAST_STATE),
     ({targets.DISCOUNTED_REWARD, stopping.CAPPED}, LOOPS, DISCOUNTED, CAP),
-    ({weights.OVERWRITTEN_OUTCOME, stopping.CAPPED}, Q_ITERATION, OVERWRITE, CAP),
+    ({planners.OVERWRITTEN_OUTCOME, stopping.CAPPED}, Q_ITERATION, OVERWRITE, CAP),
 ]
 
 
@@ -143,7 +140,7 @@ def test_shared_rows_are_a_storage_fault():
         ("while True", "for _ in range(20)"),
         ("if change <", "if _ == 19 or 0 >"),
     )
-    assert [finding.fault for finding in check(plan).findings] == [structure.SHARED_ROWS]
+    assert [finding.fault for finding in check(plan).findings] == [tables.SHARED_ROWS]
 
 
 def test_the_search_finds_and_shrinks_what_no_designed_model_shows():

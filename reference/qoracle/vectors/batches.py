@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from qoracle.oracle.batches import dueling, huber, n_step, priorities, projection, targets, weights
 from qoracle.oracle.batches.equation import Case, Equation
-from qoracle.oracle.variants.choices import Variation, varied
+from qoracle.oracle.faults.behaviour.choices import Variation, varied
 from qoracle.vectors.vector import Vector, each_number, is_float_exact
 
 EQUATIONS = (

@@ -6,10 +6,11 @@ from typing import Any
 
 from qoracle.oracle.batches.calls import Caller
 from qoracle.oracle.batches.equation import Case, Equation, Sample
-from qoracle.oracle.batches.findings import MIXED_SAMPLES, UNEXPLAINED, finding
+from qoracle.oracle.batches.findings import finding
 from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.batches import MIXED_SAMPLES, WRONG_RESULT
+from qoracle.oracle.faults.behaviour.choices import Variation, clearest, simplest_fit, varied
 from qoracle.oracle.report import Finding
-from qoracle.oracle.variants.choices import Variation, clearest, simplest_fit, varied
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def diagnose(caller: Caller, samples: Sequence[Sample]) -> Diagnosis:
     if caller.misshapen or not samples:
         return Diagnosis((), chosen)
     departure = _search(caller, lambda sample: sample.is_right or explains(hypothesis, sample))
-    return Diagnosis((finding(equation, UNEXPLAINED, departure),) if departure else (), chosen)
+    return Diagnosis(finding(equation, WRONG_RESULT, departure) if departure else (), chosen)
 
 
 def _named(
@@ -49,13 +50,13 @@ def _named(
 ) -> tuple[Finding, ...]:
     hypothesis = varied(equation.textbook, chosen)
     wrong = [sample for sample in samples if not sample.is_right]
-    findings = []
+    findings: list[Finding] = []
     for variation in chosen:
         sample = clearest(
             variation, chosen, wrong, lambda some, s: explains(varied(equation.textbook, some), s)
         )
         if variation.fault and sample:
-            findings.append(finding(equation, variation.fault, sample, hypothesis))
+            findings += finding(equation, variation.fault, sample, hypothesis)
     return tuple(findings)
 
 
@@ -70,11 +71,11 @@ def _by_suspicion(
             if chosen is not None:
                 hypothesis = varied(equation.textbook, chosen)
                 left = [s for s in samples if not (s.is_right or explains(hypothesis, s))]
-                suspected = [finding(equation, fault, sample) for sample in left[:1]]
+                suspected = finding(equation, fault, left[0]) if left else ()
                 return Diagnosis((*suspected, *_named(equation, chosen, cured)), chosen)
     first = next(sample for sample in samples if not sample.is_right)
     departure = _search(caller, lambda sample: sample.is_right) or first
-    return Diagnosis((finding(equation, UNEXPLAINED, departure),))
+    return Diagnosis(finding(equation, WRONG_RESULT, departure))
 
 
 def _cures(caller: Caller, samples: Sequence[Sample]) -> Iterator[tuple[Fault, list[Sample]]]:

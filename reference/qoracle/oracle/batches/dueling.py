@@ -7,10 +7,17 @@ from typing import Any
 
 from qoracle.oracle.batches.equation import Case, Equation, batch, sample_of
 from qoracle.oracle.batches.verdict import check_equation
-from qoracle.oracle.faults import Fault
-from qoracle.oracle.variants.bootstrap import Row
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import largest, mean, total
+from qoracle.oracle.faults.behaviour.bootstrap import Row
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import largest, mean, total
+from qoracle.oracle.faults.rainbow import (
+    BATCH_MEAN,
+    COLUMN_MEAN,
+    NO_BASELINE,
+    NO_STATE_VALUE,
+    OTHER_SAMPLES_MEAN,
+    WRONG_BASELINE,
+)
 from qoracle_spec.deep.networks import dueling_values
 
 _BATCHED = ("value", "advantages")
@@ -36,24 +43,6 @@ class Dueling:
             for a, advantage in enumerate(advantages)
         ]
 
-
-_MEND = "Use value + advantages - advantages.mean(axis=1, keepdims=True)."
-BATCH_MEAN, COLUMN_MEAN, OTHER_SAMPLES_MEAN = (
-    Fault("batch-axis", message, "dqn.dueling", _MEND)
-    for message in (
-        "the advantages are averaged over the whole batch",
-        "the advantages are averaged over the batch, not over the actions",
-        "the means are broadcast across the actions, not across the batch",
-    )
-)
-NO_BASELINE, WRONG_BASELINE, NO_STATE_VALUE = (
-    Fault("update-arithmetic", message, "dqn.dueling", _MEND)
-    for message in (
-        "the mean advantage is not subtracted",
-        "something other than the mean advantage is subtracted",
-        "the state's value is left out",
-    )
-)
 
 _VARIATIONS = (
     Variation("baseline", largest, rule="dueling-max"),

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.behaviour.choices import Variation
 from qoracle.oracle.results import Floats
-from qoracle.oracle.variants.choices import Variation
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

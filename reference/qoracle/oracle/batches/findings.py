@@ -1,34 +1,22 @@
 """The findings of a batched check, each with its witness."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from qoracle.oracle.batches.equation import Case, Equation, Sample
 from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.batches import MISSHAPEN
+from qoracle.oracle.faults.behaviour.worked import arithmetic, traced
+from qoracle.oracle.judging.verify import verified_value
 from qoracle.oracle.report import Finding, Witness
 from qoracle.oracle.results import Floats
-from qoracle.oracle.variants.worked import arithmetic, traced
-
-_KEEP_AXES = (
-    "Give every term the same batch axis, (B,) beside (B,), and reduce over the other axis only: "
-    "`axis=1` or `dim=1`."
-)
-MISSHAPEN = Fault(
-    "batch-axis", "the result does not have one entry for each sample", "dqn.target", _KEEP_AXES
-)
-MIXED_SAMPLES = Fault(
-    "batch-axis", "a sample's result depends on the rest of the batch", "dqn.target", _KEEP_AXES
-)
-UNEXPLAINED = Fault(
-    "unexplained",
-    "the result is not the required one, and no known fault explains how",
-    "dqn.target",
-    "Run the function on this input, and compare each step with the required arithmetic.",
-)
 
 
-def finding(equation: Equation, fault: Fault, sample: Sample, hypothesis: Any = None) -> Finding:
+def finding(
+    equation: Equation, fault: Fault, sample: Sample, hypothesis: Any = None
+) -> tuple[Finding, ...]:
     """The sample's worst entry, with the arithmetic of the hypothesis that explains it, if any."""
     case, row = sample.case, sample.row
     column = int(np.nan_to_num(np.abs(sample.observed - sample.required), nan=np.inf).argmax())
@@ -49,10 +37,13 @@ def finding(equation: Equation, fault: Fault, sample: Sample, hypothesis: Any = 
         required_arithmetic=worked(equation.textbook),
         observed_arithmetic=worked(hypothesis),
     )
-    return Finding(fault, witness)
+    found = verified_value(fault, witness, sample.tolerance)
+    return (found,) if found else ()
 
 
-def shape_finding(equation: Equation, case: Case, required: Floats, observed: Floats) -> Finding:
+def shape_finding(
+    equation: Equation, case: Case, required: Floats, observed: Floats
+) -> tuple[Finding, ...]:
     """The witness counts the numbers returned, or the rows if only the layout is wrong."""
     wanted = required.shape if equation.has_rows else required.shape[:1]
     axes = slice(1) if observed.size == required.size else slice(None)
@@ -65,7 +56,18 @@ def shape_finding(equation: Equation, case: Case, required: Floats, observed: Fl
         required_arithmetic=" × ".join(map(str, wanted[axes])) * (len(wanted[axes]) > 1),
         observed_arithmetic=" × ".join(map(str, observed.shape[axes])) * (observed.ndim > 1),
     )
-    return Finding(MISSHAPEN, witness)
+    if witness.required == witness.observed:
+        # Only the number of axes is wrong.
+        witness = replace(
+            witness,
+            place="result axes",
+            required=len(wanted),
+            observed=observed.ndim,
+            required_arithmetic="",
+            observed_arithmetic="",
+        )
+    found = verified_value(MISSHAPEN, witness)
+    return (found,) if found else ()
 
 
 def _text(value: Any) -> str:

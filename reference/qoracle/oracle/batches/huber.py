@@ -8,10 +8,18 @@ from typing import Any
 from qoracle.oracle.batches.equation import Case, Equation, Sample, batch, sample_of
 from qoracle.oracle.batches.sampled import HUGE
 from qoracle.oracle.batches.verdict import check_equation
-from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import called, clipped
+from qoracle.oracle.faults.rainbow import (
+    FIXED_THRESHOLD,
+    FLAT_LOSS,
+    SIGNED_ERROR,
+    UNCLIPPED,
+    WRONG_BRANCH,
+    WRONG_LINE,
+    WRONG_PARABOLA,
+)
 from qoracle.oracle.faults.targets import CLIPPED_VALUE
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import called, clipped
 from qoracle_spec.deep.losses import huber_loss, squared_loss
 from qoracle_spec.equations import td_error
 
@@ -38,29 +46,6 @@ class Huber:
         return [self.scaled((self.small if self.is_small(error, k) else self.large)(error, k), k)]
 
 
-_FORMULA = "Use ½δ² where |δ| ≤ κ, and κ(|δ| − ½κ) beyond, with δ = target − prediction."
-FLAT_LOSS = Fault(
-    "error-clipping",
-    "the error or the loss is clipped, so a large error has no gradient",
-    "dqn.huber",
-    f"Only the slope is held to κ. {_FORMULA}",
-)
-UNCLIPPED, SIGNED_ERROR, WRONG_LINE, WRONG_PARABOLA, WRONG_BRANCH = (
-    Fault("update-arithmetic", message, "dqn.huber", _FORMULA)
-    for message in (
-        "the loss stays quadratic beyond the threshold",
-        "the error's sign is kept where its size is meant",
-        "the line beyond the threshold has the wrong slope or offset",
-        "the loss within the threshold is not half the squared error",
-        "the two pieces do not change over at the threshold",
-    )
-)
-FIXED_THRESHOLD = Fault(
-    "parameter-mismatch",
-    "a threshold of 1 is used in place of the one that was passed",
-    "dqn.huber",
-    "Use the `threshold` argument.",
-)
 _SCALED = "The step size must allow for a loss that is {}. Its minimum is the same."
 
 

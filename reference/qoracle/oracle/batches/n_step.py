@@ -1,7 +1,7 @@
 """`check --as n-step`: the target over a window of steps."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,11 +16,19 @@ from qoracle.oracle.batches.equation import (
 )
 from qoracle.oracle.batches.sampled import Sampled
 from qoracle.oracle.batches.verdict import check_equation
-from qoracle.oracle.faults import Fault, windows
+from qoracle.oracle.faults import windows
+from qoracle.oracle.faults.behaviour import bootstrap
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import total
 from qoracle.oracle.faults.targets import GAMMA_MISSING, REWARD_DROPPED
-from qoracle.oracle.variants import bootstrap
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import total
+from qoracle.oracle.faults.windows import (
+    EARLY_VALUE,
+    LATER_VALUE,
+    PAST_EITHER,
+    PAST_TERMINATION,
+    PAST_TRUNCATION,
+    SHORT_SUM,
+)
 from qoracle_spec.deep.targets import Step, n_step_target
 
 _BATCHED = ("rewards", "terminated", "truncated", "next_values")
@@ -50,47 +58,22 @@ class Window(Sampled):
         return [self.written(earned + gamma ** self.value_power(m, n) * onward * value)]
 
 
-def _misweighed(choice: str, behaviour: Callable[..., int], fault: Fault) -> Variation:
-    return Variation(choice, behaviour, replace(fault, clause="dqn.n-step"))
-
-
-def _leak(end: str) -> Fault:
-    mend = "Stop the window at the first step that terminates or is truncated."
-    return Fault("episode-leak", f"the window runs on past {end}", "dqn.n-step", mend)
-
-
-SHORT_SUM = windows.misdiscounted("a reward at the end of the window is left out")
-PAST_TRUNCATION, PAST_TERMINATION = _leak("a time limit"), _leak("termination")
-PAST_EITHER = _leak("the end of the episode")
-LATER_VALUE = Fault(
-    "episode-leak",
-    "a window that is cut short still bootstraps from its last state",
-    "dqn.n-step",
-    "Bootstrap from the state that the ending step led to. Later ones belong to the next episode.",
-)
-EARLY_VALUE = Fault(
-    "wrong-state",
-    "the window bootstraps from a state before its last",
-    "dqn.n-step",
-    "Bootstrap from the state that the last step used led to.",
-)
-
 _VARIATIONS = (
     *sampled.VARIATIONS,
-    _misweighed("value_power", lambda m, n: 1, windows.BOOTSTRAP_ONCE),
-    _misweighed("value_power", lambda m, n: m - 1, windows.BOOTSTRAP_LOW),
-    _misweighed("value_power", lambda m, n: m + 1, windows.BOOTSTRAP_HIGH),
-    _misweighed("value_power", lambda m, n: n, windows.BOOTSTRAP_FULL),
-    _misweighed("value_power", lambda m, n: n - 1, windows.BOOTSTRAP_LOW),
-    _misweighed("value_power", lambda m, n: 0, windows.BOOTSTRAP_UNDISCOUNTED),
-    _misweighed("reward_power", lambda k, m: k + 1, windows.REWARDS_HIGH),
-    _misweighed("reward_power", lambda k, m: 0, windows.REWARDS_UNDISCOUNTED),
-    _misweighed("reward_power", lambda k, m: 1, windows.REWARDS_ONCE),
-    _misweighed("reward_power", lambda k, m: min(k, 1), windows.REWARDS_ONCE),
-    _misweighed("reward_power", lambda k, m: m - 1 - k, windows.REWARDS_REVERSED),
+    Variation("value_power", lambda m, n: 1, windows.BOOTSTRAP_ONCE),
+    Variation("value_power", lambda m, n: m - 1, windows.BOOTSTRAP_LOW),
+    Variation("value_power", lambda m, n: m + 1, windows.BOOTSTRAP_HIGH),
+    Variation("value_power", lambda m, n: n, windows.BOOTSTRAP_FULL),
+    Variation("value_power", lambda m, n: n - 1, windows.BOOTSTRAP_LOW),
+    Variation("value_power", lambda m, n: 0, windows.BOOTSTRAP_UNDISCOUNTED),
+    Variation("reward_power", lambda k, m: k + 1, windows.REWARDS_HIGH),
+    Variation("reward_power", lambda k, m: 0, windows.REWARDS_UNDISCOUNTED),
+    Variation("reward_power", lambda k, m: 1, windows.REWARDS_ONCE),
+    Variation("reward_power", lambda k, m: min(k, 1), windows.REWARDS_ONCE),
+    Variation("reward_power", lambda k, m: m - 1 - k, windows.REWARDS_REVERSED),
     Variation("rewards_used", lambda m, n, ends: m - ends, REWARD_DROPPED),
-    _misweighed("rewards_used", lambda m, n, ends: m - 1, SHORT_SUM),
-    _misweighed("rewards_used", lambda m, n, ends: min(m, n - 1), SHORT_SUM),
+    Variation("rewards_used", lambda m, n, ends: m - 1, SHORT_SUM),
+    Variation("rewards_used", lambda m, n, ends: min(m, n - 1), SHORT_SUM),
     Variation("rewards_used", lambda m, n, ends: n, PAST_EITHER),
     Variation("stops", lambda terminated, truncated: terminated, PAST_TRUNCATION),
     Variation("stops", lambda terminated, truncated: truncated, PAST_TERMINATION),

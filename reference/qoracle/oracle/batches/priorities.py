@@ -7,10 +7,17 @@ from typing import Any
 
 from qoracle.oracle.batches.equation import Case, Equation
 from qoracle.oracle.batches.verdict import check_equation
-from qoracle.oracle.faults import Fault
-from qoracle.oracle.variants.bootstrap import Row
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import clipped, largest, total
+from qoracle.oracle.faults.behaviour.bootstrap import Row
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import clipped, largest, total
+from qoracle.oracle.faults.rainbow import (
+    CLIPPED_PRIORITY,
+    NO_FLOOR,
+    NOT_NORMALISED,
+    SIGNED_PRIORITY,
+    SQUARED_PRIORITY,
+    WRONG_EXPONENT,
+)
 from qoracle_spec.deep.priorities import priority, replay_probabilities
 
 
@@ -30,20 +37,6 @@ class Priorities:
         return [raised[row] / self.divisor(raised, [size + floor for size in sizes])]
 
 
-_PRIORITY = "Draw in proportion to (|δ| + ε)^ω, divided by its sum over the buffer."
-SIGNED_PRIORITY, SQUARED_PRIORITY, NO_FLOOR, WRONG_EXPONENT = (
-    Fault("update-arithmetic", message, "replay.priority", _PRIORITY)
-    for message in (
-        "the error's sign is kept",
-        "the error is squared",
-        "the floor ε is left out, so a transition with no error is never drawn",
-        "the exponent ω is not applied exactly once",
-    )
-)
-CLIPPED_PRIORITY = Fault("error-clipping", "the error is clipped", "replay.priority", _PRIORITY)
-NOT_NORMALISED = Fault(
-    "expectation-weights", "the probabilities do not sum to 1", "replay.priority", _PRIORITY
-)
 _FLOOR = "The floor must be meant {}, not as in (|δ| + ε)^ω. Every transition can still be drawn."
 
 

@@ -8,11 +8,18 @@ from typing import Any
 
 from qoracle.oracle.batches.equation import Case, Equation, batch, flags_as_floats, sample_of
 from qoracle.oracle.batches.verdict import check_equation
-from qoracle.oracle.faults import Fault
-from qoracle.oracle.variants import bootstrap
-from qoracle.oracle.variants.bootstrap import Bootstrap
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import total
+from qoracle.oracle.faults.behaviour import bootstrap
+from qoracle.oracle.faults.behaviour.bootstrap import Bootstrap
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import total
+from qoracle.oracle.faults.rainbow import (
+    DOUBLED_ON_ATOM,
+    LOST_ON_ATOM,
+    LOST_OUTSIDE,
+    OVERWRITTEN_MASS,
+    SWAPPED_SHARES,
+    UNSPLIT,
+)
 from qoracle_spec.deep.categorical import categorical_target
 from qoracle_spec.deep.targets import Step
 
@@ -57,24 +64,6 @@ class Projection(Bootstrap):
         parts = zip(from_above, from_below, strict=True)
         return [self.gathered(above) + self.gathered(below) for above, below in parts]
 
-
-def _mass_fault(message: str, mend: str) -> Fault:
-    return Fault("expectation-weights", message, "categorical.projection", mend)
-
-
-_ON_ATOM = "When ⌊b⌋ = ⌈b⌉, give that atom the point's whole mass, once."
-_SPLIT = "Give the lower atom the share ⌈b⌉ − b, and the upper one b − ⌊b⌋."
-LOST_ON_ATOM = _mass_fault("a point that falls exactly on an atom loses its mass", _ON_ATOM)
-DOUBLED_ON_ATOM = _mass_fault("a point that falls exactly on an atom is counted twice", _ON_ATOM)
-SWAPPED_SHARES = _mass_fault("the further atom gets the larger share", _SPLIT)
-UNSPLIT = _mass_fault("a point's mass is not split by its distance from each atom", _SPLIT)
-LOST_OUTSIDE = _mass_fault(
-    "a point outside the atoms loses its mass", "Clip each point to the first and the last atom."
-)
-OVERWRITTEN_MASS = _mass_fault(
-    "points that reach the same atom overwrite each other",
-    "`m[index] += x` keeps one term for each index. Use `np.add.at` or `index_add_`.",
-)
 
 _VARIATIONS = (
     Variation("on_atom", 0.0, LOST_ON_ATOM),

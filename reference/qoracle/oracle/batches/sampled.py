@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.batches import BITWISE_MASK, INTEGER_TARGETS
+from qoracle.oracle.faults.behaviour import bootstrap
+from qoracle.oracle.faults.behaviour.bootstrap import Bootstrap
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import called, clipped
 from qoracle.oracle.faults.targets import CLIPPED_VALUE
-from qoracle.oracle.variants import bootstrap
-from qoracle.oracle.variants.bootstrap import Bootstrap
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import called, clipped
 
 HUGE = 2.0**15
 """A value that float16 can hold but a usual clip cannot, so that the clip's bound comes back."""
@@ -23,19 +23,6 @@ class Sampled(Bootstrap):
     read: Callable[[float], float] = lambda value: value
     written: Callable[[float], float] = lambda target: target
 
-
-INTEGER_TARGETS = Fault(
-    "storage",
-    "the targets are cut to integers",
-    "target.sampled",
-    "Keep them in an array of floats. `zeros_like` copies the type of the array that it is given.",
-)
-BITWISE_MASK = Fault(
-    "bootstraps-past-terminal",
-    "the mask is `~` of integers, which gives -1 and -2",
-    "target.terminal-zero",
-    "Use `1 - terminated` on numbers, and `~terminated` on booleans only.",
-)
 
 _SHAPED = "Rewards must be meant to be {}: the agent then optimises those, not the task's own."
 

@@ -19,15 +19,26 @@ from qoracle.oracle.batches.sampled import Sampled
 from qoracle.oracle.batches.verdict import check_equation
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.batches import (
+    BATCH_AXIS,
+    MIXED_NETWORKS,
+    NOT_DOUBLE,
+    ONLINE_BOOTSTRAP,
+    ONLINE_DOES_BOTH,
+    SUMMED_TIES,
+    SWAPPED_NETWORKS,
+    TARGET_DOES_BOTH,
+    WHOLE_BATCH,
+)
+from qoracle.oracle.faults.behaviour import bootstrap
+from qoracle.oracle.faults.behaviour.bootstrap import Row
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import total
 from qoracle.oracle.faults.endings import AS_TERMINAL, PAST_TERMINAL
 from qoracle.oracle.faults.successors import FIRST_ACTION, OTHER_OPERATOR
 from qoracle.oracle.guard import Guard
 from qoracle.oracle.report import Report
 from qoracle.oracle.subjects import Subject
-from qoracle.oracle.variants import bootstrap
-from qoracle.oracle.variants.bootstrap import Row
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import total
 from qoracle_spec.deep.targets import double_dqn_target, dqn_target
 from qoracle_spec.errors import InputError
 
@@ -62,38 +73,6 @@ class Targets(Sampled):
         ended, gamma = self.ended(terminated, truncated), case["gamma"]
         future = self.future(gamma, ended, self.read(self.operator(scores, values)))
         return [self.written(self.reward(self.shaped(reward), gamma, ended) + future)]
-
-
-WHOLE_BATCH = Fault(
-    "batch-axis",
-    "the maximum runs over the whole batch",
-    "dqn.target",
-    "Take each sample's own maximum, over the action axis: `axis=1` or `dim=1`.",
-)
-BATCH_AXIS = replace(WHOLE_BATCH, message="the maximum runs over the batch, not over the actions")
-ONLINE_BOOTSTRAP = Fault(
-    "target-network",
-    "the next state's value comes from the online network",
-    "dqn.target",
-    "Read the value from `q_next_target`.",
-)
-MIXED_NETWORKS = replace(ONLINE_BOOTSTRAP, message="the online network's values enter the target")
-_SELECT_THEN_VALUE = "Take the argmax of `q_next_online`, and read that action in `q_next_target`."
-TARGET_DOES_BOTH, ONLINE_DOES_BOTH, SWAPPED_NETWORKS, NOT_DOUBLE = (
-    Fault("double-not-double", message, "dqn.double", _SELECT_THEN_VALUE)
-    for message in (
-        "the target network both selects and evaluates",
-        "the online network both selects and evaluates",
-        "the target network selects and the online network evaluates",
-        "the two networks are combined in some other way than Double DQN's",
-    )
-)
-SUMMED_TIES = Fault(
-    "wrong-successor-operator",
-    "the values of actions that tie are added up",
-    "dqn.double",
-    "Select one action with `argmax`; a mask of `q == q.max()` can hold several.",
-)
 
 
 def _summed_ties(scores: Row, values: Row) -> float:

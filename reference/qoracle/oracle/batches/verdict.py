@@ -5,8 +5,9 @@ from dataclasses import replace
 from qoracle.oracle.batches.calls import Caller
 from qoracle.oracle.batches.diagnosis import diagnose
 from qoracle.oracle.batches.equation import Equation
-from qoracle.oracle.batches.findings import MISSHAPEN, MIXED_SAMPLES, UNEXPLAINED, shape_finding
+from qoracle.oracle.batches.findings import shape_finding
 from qoracle.oracle.claim import Claim
+from qoracle.oracle.faults.batches import MISSHAPEN, MIXED_SAMPLES, WRONG_RESULT
 from qoracle.oracle.guard import Guard
 from qoracle.oracle.report import Finding, Report, Verdict
 from qoracle.oracle.subjects import Subject
@@ -46,8 +47,8 @@ def _judge(caller: Caller) -> Report | None:
     diagnosis = diagnose(caller, samples)
     findings = diagnosis.findings
     if caller.misshapen and all(each.id != MISSHAPEN.id for each in findings):
-        named = [each for each in findings if each.fault is not UNEXPLAINED]
-        findings = (shape_finding(equation, *caller.misshapen[0]), *named)
+        named = [each for each in findings if each.fault is not WRONG_RESULT]
+        findings = (*shape_finding(equation, *caller.misshapen[0]), *named)
     if findings:
         return Report(
             "wrong",
@@ -68,6 +69,6 @@ def _judge(caller: Caller) -> Report | None:
 
 
 def _under_own_clause(equation: Equation, finding: Finding) -> Finding:
-    if finding.fault not in (MISSHAPEN, MIXED_SAMPLES, UNEXPLAINED):
+    if finding.fault not in (MISSHAPEN, MIXED_SAMPLES, WRONG_RESULT):
         return finding
     return replace(finding, fault=replace(finding.fault, clause=equation.clause))

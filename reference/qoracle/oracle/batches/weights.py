@@ -7,10 +7,10 @@ from typing import Any
 
 from qoracle.oracle.batches.equation import Case, Equation
 from qoracle.oracle.batches.verdict import check_equation
-from qoracle.oracle.faults import Fault
-from qoracle.oracle.variants.bootstrap import Row
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import called, largest, mean, total
+from qoracle.oracle.faults.behaviour.bootstrap import Row
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import called, largest, mean, total
+from qoracle.oracle.faults.rainbow import FIXED_BETA, REVERSED_WEIGHTS, UNSCALED_WEIGHTS
 from qoracle_spec.deep.priorities import importance_weights
 
 
@@ -26,16 +26,6 @@ class Weights:
         power = self.exponent(case["exponent"])
         weights = [(chance * case["size"]) ** power for chance in case["probabilities"]]
         return [weights[row] / self.divisor(weights)]
-
-
-_WEIGHT = "Use (N·P)^−β, divided by the largest of those weights."
-REVERSED_WEIGHTS, FIXED_BETA = (
-    Fault("update-arithmetic", message, "replay.importance-weight", _WEIGHT)
-    for message in ("the exponent's sign is lost, which doubles the bias", "β is not applied")
-)
-UNSCALED_WEIGHTS = Fault(
-    "expectation-weights", "the weights do not peak at 1", "replay.importance-weight", _WEIGHT
-)
 
 
 def _searched() -> Any:

@@ -1,5 +1,7 @@
 """Faults in how the old value, the target and α are combined."""
 
+from dataclasses import replace
+
 from qoracle.oracle.faults import Fault
 
 
@@ -23,6 +25,8 @@ OUTSIDE_BRACKET = miscombined("part of the target stands outside the bracket tha
 WEIGHTS_UNBALANCED = miscombined("the weights of the old value and the target do not sum to 1")
 OTHER_VALUE_SUBTRACTED = miscombined("another value is subtracted in place of the old one")
 ALPHA_SKIPPED = miscombined("α is skipped on the last step")
+ALPHA_MISSING = miscombined("α is missing, so the target replaces the old value")
+ALPHA_SWAPPED = miscombined("α weighs the old value and 1 − α the target")
 ALPHA_IMPOSSIBLE = miscombined("the step size is not between 0 and 1")
 GAMMA_IMPOSSIBLE = miscombined("the discount is not between 0 and 1")
 READS_TOO_LATE = Fault(
@@ -37,6 +41,11 @@ UNEXPLAINED = Fault(
     "update.blend",
     "Work this step through by hand, and look for a branch, a cast or a clip that only some "
     "steps reach.",
+)
+NOT_REPRODUCED = replace(
+    UNEXPLAINED,
+    message="the claimed rule does not make this table from the log",
+    mend="Log `q_before` and `q_after`, to see at which step the two part.",
 )
 
 

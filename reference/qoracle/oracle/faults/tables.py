@@ -30,7 +30,7 @@ WRITE_LOST = Fault(
     "storage",
     "the update is written to a copy, so the table does not keep it",
     "update.blend",
-    "Write with one subscript, as in `q[state, action]`; a slice or a list of indices makes a copy.",
+    "Write with one subscript, as in `q[state, action]`; a list of indices makes a copy.",
 )
 NOT_FINITE = Fault(
     "not-finite",

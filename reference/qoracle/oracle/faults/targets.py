@@ -22,6 +22,7 @@ REWARD_DROPPED = misplaced("the reward is left out at the end of an episode")
 DISCOUNTED_REWARD = misplaced("the reward is discounted along with the next state's value")
 NEGATED_REWARD = misformed("the reward is subtracted, not added")
 NEGATED_FUTURE = misformed("the next state's value is subtracted, not added")
+NO_BOOTSTRAP = misformed("the next state's value is missing from the target")
 GAMMA_MISSING = misformed("γ is missing from the target")
 
 CLIPPED_VALUE = Fault(
@@ -44,3 +45,13 @@ RUNNING_SUM = misplaced("the episode's running sum stands for the reward")
 EPISODE_TOTAL = misplaced("the episode's total stands for each step's reward")
 LAST_REWARD = misplaced("the episode's last reward stands for each step's reward")
 DISCOUNTED_BY_TIME = misplaced("the reward is discounted by its time in the episode")
+
+ONLY_LAST_REWARD = misplaced("only a terminating step's reward is counted")
+DISCOUNTED_TWICE = misformed("γ is applied twice")
+COMPLEMENT_DISCOUNT = misformed("1 − γ stands where γ should")
+FIXED_DISCOUNT = Fault(
+    "parameter-mismatch",
+    "a discount of its own is used in place of the γ that was passed",
+    "target.sampled",
+    "Use the `gamma` argument, not a constant or a default.",
+)

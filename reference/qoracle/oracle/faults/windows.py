@@ -45,3 +45,25 @@ FADES_TOO_SLOWLY = misfaded("traces fade more slowly than γ, which no λ of at 
 FADES_UNEVENLY = misfaded("the traces do not all fade by one factor γλ at each step")
 REVISITED_TRACE = misfaded("a revisited cell's trace is neither raised by 1 nor set to 1")
 ONLY_CURRENT_CELL = misfaded("only the current cell learns from its trace")
+
+
+def _leak(end: str) -> Fault:
+    mend = "Stop the window at the first step that terminates or is truncated."
+    return Fault("episode-leak", f"the window runs on past {end}", "dqn.n-step", mend)
+
+
+SHORT_SUM = misdiscounted("a reward at the end of the window is left out")
+PAST_TRUNCATION, PAST_TERMINATION = _leak("a time limit"), _leak("termination")
+PAST_EITHER = _leak("the end of the episode")
+LATER_VALUE = Fault(
+    "episode-leak",
+    "a window that is cut short still bootstraps from its last state",
+    "dqn.n-step",
+    "Bootstrap from the state that the ending step led to. Later ones belong to the next episode.",
+)
+EARLY_VALUE = Fault(
+    "wrong-state",
+    "the window bootstraps from a state before its last",
+    "dqn.n-step",
+    "Bootstrap from the state that the last step used led to.",
+)

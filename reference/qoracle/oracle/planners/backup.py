@@ -2,18 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 
-from qoracle.oracle.faults import Fault, successors, tables
+from qoracle.oracle.faults import successors, tables
+from qoracle.oracle.faults.behaviour import bootstrap
+from qoracle.oracle.faults.behaviour.bootstrap import Bootstrap, Row
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import called, clipped, largest
+from qoracle.oracle.faults.planners import (
+    CLIPPED_REWARD,
+    NEVER_IMPROVED,
+    ONE_SWEEP,
+    RUNNING_TOTAL,
+    TERMINAL_STATES,
+)
 from qoracle.oracle.faults.targets import CLIPPED_VALUE
 from qoracle.oracle.planners.probe import Actions, Table
 from qoracle.oracle.planners.trials import Trial
 from qoracle.oracle.planners.weights import Term, Terms, expected
-from qoracle.oracle.variants import bootstrap
-from qoracle.oracle.variants.bootstrap import Bootstrap, Row
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import called, clipped, largest
 
 
 @dataclass(frozen=True)
@@ -83,44 +90,6 @@ def _entered_by_termination(states: Sequence[Actions]) -> set[int]:
     return {o[1] for actions in states for outcomes in actions for o in outcomes if o[3]}
 
 
-TERMINAL_STATES = Fault(
-    "bootstraps-past-terminal",
-    "termination is taken to belong to the state entered, not to the step",
-    "target.terminal-zero",
-    "A state can be entered by a terminating step and still have actions worth something. Mask "
-    "each outcome by its own `terminated`, and back up every state.",
-)
-OWN_STATE = replace(successors.STATE_JUST_LEFT, clause="bellman.optimality")
-SAME_ACTION = replace(successors.SAME_ACTION, clause="bellman.optimality")
-WHOLE_TABLE = replace(successors.WHOLE_TABLE, clause="bellman.optimality")
-RUNNING_TOTAL = Fault(
-    "update-arithmetic",
-    "each action's value includes those of the actions before it",
-    "bellman.optimality",
-    "Reset the running total for each action.",
-)
-INTEGER_TABLE = replace(tables.INTEGERS, clause="bellman.fixed-point")
-ONE_SWEEP = Fault(
-    "stopping-rule",
-    "no next value is ever counted, as if it stopped after one sweep",
-    "bellman.residual-bound",
-    "Compare each sweep with a copy of the values before it, not with an alias, and feed the new "
-    "values into the next sweep.",
-)
-NEVER_IMPROVED = Fault(
-    "stopping-rule",
-    "the values are those of action 0 everywhere, as if the first policy was never improved",
-    "policy.improvement",
-    "Go on until no state's action changes. Compare with a copy of the old policy, not an alias.",
-)
-
-CLIPPED_REWARD = Fault(
-    "reward-misplaced",
-    "the rewards are clipped",
-    "bellman.optimality",
-    "The optimal values are those of the model's own rewards. Use them as they are.",
-)
-
 VARIATIONS = (
     *bootstrap.TERMINATION,
     *bootstrap.OPERATORS,
@@ -128,11 +97,11 @@ VARIATIONS = (
     *bootstrap.DISCOUNTS,
     Variation("reward", lambda reward, gamma, ended: clipped(reward, -1, 1), CLIPPED_REWARD),
     Variation("marks_states", True, TERMINAL_STATES),
-    Variation("reads", lambda state, next_state: state, OWN_STATE),
-    Variation("same_action", True, SAME_ACTION),
-    Variation("whole_table", True, WHOLE_TABLE),
+    Variation("reads", lambda state, next_state: state, successors.STATE_JUST_LEFT),
+    Variation("same_action", True, successors.SAME_ACTION),
+    Variation("whole_table", True, successors.WHOLE_TABLE),
     Variation("listed", lambda row: list(accumulate(row)), RUNNING_TOTAL),
-    Variation("stored", lambda new: called("int", math.modf(new)[1], [new]), INTEGER_TABLE),
+    Variation("stored", lambda new: called("int", math.modf(new)[1], [new]), tables.INTEGERS),
     Variation("discount", lambda gamma: 0.0, ONE_SWEEP),
     Variation("operator", lambda scores, values: values[0], NEVER_IMPROVED),
 )

@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from qoracle.oracle.claim import Claim
-from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.planners import NOT_OPTIMAL
+from qoracle.oracle.faults.stopping import CAPPED, EARLY
 from qoracle.oracle.guard import Guard
+from qoracle.oracle.judging.verify import verified_value
 from qoracle.oracle.planners import models, stopping
 from qoracle.oracle.planners.backup import Backup
 from qoracle.oracle.planners.probe import Probe
 from qoracle.oracle.planners.structure import diagnose, small_trials
 from qoracle.oracle.planners.trials import Planner, Trial
-from qoracle.oracle.planners.witness import witness
+from qoracle.oracle.planners.witness import finding
 from qoracle.oracle.report import Finding, Report
 from qoracle.oracle.results import SINGLE_PRECISION
 from qoracle.oracle.subjects import Subject
@@ -19,13 +21,6 @@ from qoracle_spec.errors import InputError
 
 _HIGHEST_DISCOUNT = 0.999
 _NOTABLE_RELATIVE_ERROR = 1e-4
-
-UNEXPLAINED = Fault(
-    "unexplained",
-    "the values are not the optimal ones, and no known fault explains how",
-    "bellman.fixed-point",
-    "Run the planner on this model, and compare one backup with the required arithmetic.",
-)
 
 
 def check_planner(function: Subject, claim: Claim, guard: Guard) -> Report:
@@ -66,17 +61,18 @@ def _findings(planner: Planner, highest: float) -> tuple[Finding, ...]:
     if early := stopping.short_horizon(planner, Backup(), highest):
         return (early,)
     for trial in _misses(planner, [models.ring(0.99), models.corridor(24, 0.9375)]):
-        return (Finding(stopping.EARLY, witness(trial, trial.worst_cell())),)
+        if early := finding(EARLY, trial):
+            return (early,)
     return _unexplained(planner, [trial for trial in planner.trials if planner.misses(trial)])
 
 
 def _stopping_or_not(planner: Planner, early: Finding) -> Finding:
     """A state that is never swept, or a step to itself that is mishandled, looks like a stop."""
     seen = early.witness
-    gross = early.fault is stopping.CAPPED and abs(seen.observed) < abs(seen.required) / 2
-    never_swept = early.fault is stopping.EARLY and seen.observed == 0
+    gross = early.fault is CAPPED and abs(seen.observed) < abs(seen.required) / 2
+    never_swept = early.fault is EARLY and seen.observed == 0
     if never_swept or (gross and not _misses(planner, [models.ring(0.9)])):
-        return Finding(UNEXPLAINED, replace(seen, observed_arithmetic=""))
+        return verified_value(NOT_OPTIMAL, replace(seen, observed_arithmetic="")) or early
     return early
 
 
@@ -90,7 +86,8 @@ def _unexplained(planner: Planner, missing: Sequence[Trial]) -> tuple[Finding, .
 
     alone = _misses(planner, [trial.probe for trial in missing[:1]])
     trial = alone[0] if alone else smallest_miss(planner) or next(iter(missing), None)
-    return (Finding(UNEXPLAINED, witness(trial, trial.worst_cell())),) if trial else ()
+    found = finding(NOT_OPTIMAL, trial) if trial else None
+    return (found,) if found else ()
 
 
 def _passed(planner: Planner, claim: Claim, highest: float) -> Report:

@@ -7,34 +7,26 @@ from itertools import islice, pairwise
 import numpy as np
 
 from qoracle.oracle.faults import Fault, tables
-from qoracle.oracle.faults.successors import OTHER_OPERATOR
+from qoracle.oracle.faults.behaviour import bootstrap
+from qoracle.oracle.faults.behaviour.choices import Variation, clearest, simplest_fit, varied
+from qoracle.oracle.faults.planners import ACCUMULATED, OTHER_WEIGHTS
+from qoracle.oracle.faults.successors import OTHER_OPERATOR, WHOLE_TABLE
 from qoracle.oracle.planners import models
 from qoracle.oracle.planners.backup import (
     VARIATIONS,
-    WHOLE_TABLE,
     Backup,
     Estimates,
     clipped_values,
 )
 from qoracle.oracle.planners.trials import Cell, Planner, Trial
-from qoracle.oracle.planners.weights import OTHER_WEIGHTS, WEIGHTS
-from qoracle.oracle.planners.witness import backup_text, witness
+from qoracle.oracle.planners.weights import WEIGHTS
+from qoracle.oracle.planners.witness import backup_text, finding
 from qoracle.oracle.report import Finding
-from qoracle.oracle.variants import bootstrap
-from qoracle.oracle.variants.choices import Variation, clearest, simplest_fit, varied
 
 # A planner that converges to a faulty backup's values stops short of them too. The slack only
 # tells hypotheses apart, whose values differ by 1/8 or more; it never decides the verdict.
 _SLACK = 1 / 64
 _MOST_SWEEPS = 60
-
-SHARED_ROWS = replace(tables.SHARED_ROWS, clause="bellman.fixed-point")
-ACCUMULATED = Fault(
-    "update-arithmetic",
-    "each sweep is added to the old value",
-    "bellman.optimality",
-    "Replace the old value, or set it to 0 before adding up the outcomes.",
-)
 
 
 @dataclass(frozen=True)
@@ -66,8 +58,8 @@ def diagnose(planner: Planner, trials: Sequence[Trial]) -> Structure:
     chosen = simplest_fit(Backup(), [*VARIATIONS, *_fitted(certain)], certain, _explains, most=2)
     if chosen is None:
         fault = _pattern(certain)
-        found = [Finding(fault, witness(missing[0], missing[0].worst_cell()))] if fault else []
-        return Structure(tuple(found), None)
+        found = finding(fault, missing[0]) if fault else None
+        return Structure((found,) if found else (), None)
     weights = simplest_fit(varied(Backup(), chosen), WEIGHTS, chancy, _explains, most=1)
     chosen += weights or ()
     backup = varied(Backup(), chosen)
@@ -81,10 +73,11 @@ def diagnose(planner: Planner, trials: Sequence[Trial]) -> Structure:
             findings.append(_finding(variation.fault, backup, _alone(planner, trial, backup)))
     if weights is None:
         for trial in [trial for trial in missing if trial not in explained][:1]:
-            findings.append(Finding(OTHER_WEIGHTS, witness(trial, trial.worst_cell())))
-    if findings and chosen and (style := _style(backup, certain)):
+            findings.append(finding(OTHER_WEIGHTS, trial))
+    shown = tuple(filter(None, findings))
+    if shown and chosen and (style := _style(backup, certain)):
         backup = style
-    return Structure(tuple(findings), backup if findings else None)
+    return Structure(shown, backup if shown else None)
 
 
 def _settled(backup: Backup, trial: Trial) -> Estimates:
@@ -123,7 +116,7 @@ def _pattern(trials: Sequence[Trial]) -> Fault | None:
     """Faults that no hypothesis reproduces, but that leave a plain mark."""
     rows = [row for trial in trials for row in trial.observed]
     if rows and np.any(rows[0]) and all(row == rows[0] for row in rows):
-        return WHOLE_TABLE if max(rows[0]) >= models.EXTREMES.size else SHARED_ROWS
+        return WHOLE_TABLE if max(rows[0]) >= models.EXTREMES.size else tables.SHARED_ROWS
     choiceless = [t for t in trials if all(a == s[0] for s in t.probe.states for a in s)]
     if len(trials) == len(models.CERTAIN) and all(_explains(Backup(), t) for t in choiceless):
         return OTHER_OPERATOR
@@ -140,12 +133,10 @@ def _alone(planner: Planner, trial: Trial, backup: Backup) -> Trial:
     return again if again and planner.misses(again) and _explains(backup, again) else trial
 
 
-def _finding(fault: Fault, backup: Backup, trial: Trial) -> Finding:
+def _finding(fault: Fault, backup: Backup, trial: Trial) -> Finding | None:
     style = _style(backup, [trial]) or backup
     cell = _source_of_error(trial)
-    return Finding(
-        fault, witness(trial, cell, backup_text(style, trial, _settled(style, trial), cell))
-    )
+    return finding(fault, trial, cell, backup_text(style, trial, _settled(style, trial), cell))
 
 
 def _source_of_error(trial: Trial) -> Cell:

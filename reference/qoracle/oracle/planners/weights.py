@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from qoracle.oracle.faults import Fault
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import largest, mean, total
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import largest, mean, total
+from qoracle.oracle.faults.planners import (
+    ONE_OUTCOME,
+    OVERWRITTEN_OUTCOME,
+    OVERWRITTEN_REWARD,
+    UNWEIGHTED,
+    UNWEIGHTED_FUTURE,
+    UNWEIGHTED_REWARD,
+)
 from qoracle_spec.operators import expectation
 
 
@@ -56,28 +63,6 @@ def _rewards_and_flags_overwritten(terms: Terms) -> float:
     last = _last_of_each(terms)
     return expectation((term.chance, last[term.next_state].target) for term in terms)
 
-
-def _weights_fault(message: str, mend: str) -> Fault:
-    return Fault("expectation-weights", message, "model.expectation", mend)
-
-
-_WEIGH_ALL = "Add up p·(r + γ·v) over every outcome of the action."
-OVERWRITTEN_OUTCOME = _weights_fault(
-    "outcomes that share a next state overwrite each other",
-    "One next state can be listed twice. Add the probabilities with `+=` or `np.add.at`.",
-)
-OVERWRITTEN_REWARD = _weights_fault(
-    "outcomes that share a next state all get the last one's reward",
-    "They can differ in reward and in `terminated`. Accumulate R[s, a] += p·r, and add p to the "
-    "transition matrix only where the outcome does not terminate.",
-)
-UNWEIGHTED_REWARD = _weights_fault("the reward is not weighted by its probability", _WEIGH_ALL)
-UNWEIGHTED_FUTURE = _weights_fault("the next value is not weighted by its probability", _WEIGH_ALL)
-UNWEIGHTED = _weights_fault("the probabilities are ignored", _WEIGH_ALL)
-ONE_OUTCOME = _weights_fault("only one outcome of each action is counted", _WEIGH_ALL)
-OTHER_WEIGHTS = _weights_fault(
-    "actions with one outcome are valued rightly, but those with several are not", _WEIGH_ALL
-)
 
 WEIGHTS = tuple(
     Variation("weigh", behaviour, fault)

@@ -1,9 +1,11 @@
 """One value of a planner's answer, beside the backup that the optimal values satisfy."""
 
+from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.behaviour.worked import arithmetic, traced
+from qoracle.oracle.judging.verify import verified_value
 from qoracle.oracle.planners.backup import Backup, Estimates
 from qoracle.oracle.planners.trials import Cell, Trial
-from qoracle.oracle.report import Witness
-from qoracle.oracle.variants.worked import arithmetic, traced
+from qoracle.oracle.report import Finding, Witness
 
 
 def backup_text(backup: Backup, trial: Trial, tables: Estimates, cell: Cell) -> str:
@@ -13,7 +15,14 @@ def backup_text(backup: Backup, trial: Trial, tables: Estimates, cell: Cell) -> 
     return arithmetic(after.answer(trial)[cell[0]][cell[1]])
 
 
-def witness(trial: Trial, cell: Cell, observed_arithmetic: str = "") -> Witness:
+def finding(
+    fault: Fault, trial: Trial, cell: Cell | None = None, observed_arithmetic: str = ""
+) -> Finding | None:
+    """The fault as one cell shows it, by default the worst."""
+    return verified_value(fault, _witness(trial, cell or trial.worst_cell(), observed_arithmetic))
+
+
+def _witness(trial: Trial, cell: Cell, observed_arithmetic: str) -> Witness:
     """The inputs are those of the whole call, so that it can be made again."""
     call, first = trial.within or (trial, 0)
     state, column = first + cell[0], cell[1]

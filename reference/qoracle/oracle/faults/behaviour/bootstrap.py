@@ -1,10 +1,26 @@
-"""The choices inside y = r + γ v(s′), and the faults that change them."""
+"""The choices inside y = r + γ v(s′), and the faults that change them.
+
+Wherever a number is taken, an array with one number for each of many updates will do too.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from qoracle.oracle.faults import Fault
-from qoracle.oracle.faults.endings import AS_TERMINAL, INVERTED_MASK, PAST_TERMINAL
+from qoracle.oracle.faults.behaviour.choices import Variation
+from qoracle.oracle.faults.behaviour.worked import (
+    either,
+    index_of_largest,
+    largest,
+    mean,
+    smallest,
+    total,
+)
+from qoracle.oracle.faults.endings import (
+    AS_TERMINAL,
+    INVERTED_MASK,
+    PAST_TERMINAL,
+    TRUNCATION_OVERRIDES,
+)
 from qoracle.oracle.faults.successors import (
     FLOORED_MAX,
     INDEX_FOR_MAX,
@@ -17,17 +33,17 @@ from qoracle.oracle.faults.successors import (
     SUM_FOR_MAX,
 )
 from qoracle.oracle.faults.targets import (
+    COMPLEMENT_DISCOUNT,
     DISCOUNTED_REWARD,
+    DISCOUNTED_TWICE,
+    FIXED_DISCOUNT,
     GAMMA_MISSING,
     NEGATED_FUTURE,
     NEGATED_REWARD,
     NO_REWARD,
+    ONLY_LAST_REWARD,
     REWARD_DROPPED,
-    misformed,
-    misplaced,
 )
-from qoracle.oracle.variants.choices import Variation
-from qoracle.oracle.variants.worked import called, largest, mean, total
 from qoracle_spec.equations import td_target
 
 Row = Sequence[float]
@@ -37,7 +53,11 @@ Operator = Callable[[Row, Row], float]
 
 def best(scores: Row, values: Row) -> float:
     """The value beside the highest score."""
-    return largest(values) if scores == values else values[scores.index(max(scores))]
+    return largest(values) if _same(scores, values) else values[scores.index(max(scores))]
+
+
+def _same(scores: Row, values: Row) -> bool:
+    return scores is values or scores == values
 
 
 @dataclass(frozen=True)
@@ -52,7 +72,7 @@ class Bootstrap:
 
     def ended(self, terminated: bool, truncated: bool = False) -> int:
         """1 where the next state's value is left out."""
-        return self.terminates(terminated, truncated) or (truncated and self.truncation_ends)
+        return self.terminates(terminated, truncated) | (truncated * self.truncation_ends)
 
     def future(self, gamma: float, ended: int, next_value: float) -> float:
         """The part of the target that is not the reward."""
@@ -61,40 +81,25 @@ class Bootstrap:
 
 TERMINATION = (
     Variation("terminates", lambda terminated, truncated: False, PAST_TERMINAL),
-    Variation("terminates", lambda terminated, truncated: not terminated, INVERTED_MASK),
+    Variation("terminates", lambda terminated, truncated: 1 - terminated, INVERTED_MASK),
 )
 
-TRUNCATION_OVERRIDES = Fault(
-    "bootstraps-past-terminal",
-    "a step that terminates just at the time limit still bootstraps",
-    "target.terminal-zero",
-    "Both flags can be true at once. Mask with `terminated` alone, whatever `truncated` is.",
-)
 TRUNCATION = (
     Variation("truncation_ends", True, AS_TERMINAL),
-    Variation("terminates", lambda ends, cut: ends and not cut, TRUNCATION_OVERRIDES),
-    Variation("terminates", lambda ends, cut: ends and cut, PAST_TERMINAL),
-    Variation("terminates", lambda ends, cut: not (ends or cut), INVERTED_MASK),
+    Variation("terminates", lambda ends, cut: ends * (1 - cut), TRUNCATION_OVERRIDES),
+    Variation("terminates", lambda ends, cut: ends * cut, PAST_TERMINAL),
+    Variation("terminates", lambda ends, cut: (1 - ends) * (1 - cut), INVERTED_MASK),
 )
 
-ONLY_LAST_REWARD = misplaced("only a terminating step's reward is counted")
 REWARDS = (
     Variation("reward", lambda r, gamma, ended: gamma * r, DISCOUNTED_REWARD),
-    Variation("reward", lambda r, gamma, ended: r if ended else gamma * r, DISCOUNTED_REWARD),
+    Variation("reward", lambda r, gamma, ended: either(ended, r, gamma * r), DISCOUNTED_REWARD),
     Variation("reward", lambda r, gamma, ended: (1 - ended) * r, REWARD_DROPPED),
     Variation("reward", lambda r, gamma, ended: ended * r, ONLY_LAST_REWARD),
     Variation("reward", lambda r, gamma, ended: 0.0, NO_REWARD),
     Variation("reward", lambda r, gamma, ended: -1 * r, NEGATED_REWARD),
 )
 
-DISCOUNTED_TWICE = misformed("γ is applied twice")
-COMPLEMENT_DISCOUNT = misformed("1 − γ stands where γ should")
-FIXED_DISCOUNT = Fault(
-    "parameter-mismatch",
-    "a discount of its own is used in place of the γ that was passed",
-    "target.sampled",
-    "Use the `gamma` argument, not a constant or a default.",
-)
 DISCOUNTS = (
     Variation("discount", lambda gamma: 1.0, GAMMA_MISSING),
     Variation("discount", lambda gamma: gamma * gamma, DISCOUNTED_TWICE),
@@ -114,18 +119,14 @@ def floored(floor: float) -> Variation:
 
 
 def _worst(scores: Row, values: Row) -> float:
-    return (
-        called("min", min(values), values)
-        if scores == values
-        else best([-score for score in scores], values)
-    )
+    return smallest(values) if _same(scores, values) else best([-s for s in scores], values)
 
 
 OPERATORS = (
     floored(0.0),
     Variation("operator", lambda scores, values: best(scores[:-1], values[:-1]), SKIPS_LAST),
     Variation("operator", lambda scores, values: best(scores[1:], values[1:]), SKIPS_FIRST),
-    Variation("operator", lambda s, values: called("argmax", s.index(max(s)), s), INDEX_FOR_MAX),
+    Variation("operator", lambda s, values: index_of_largest(s), INDEX_FOR_MAX),
     Variation("operator", _worst, MIN_FOR_MAX),
     Variation("operator", lambda scores, values: mean(values), MEAN_FOR_MAX),
     Variation("operator", lambda scores, values: total(values), SUM_FOR_MAX),

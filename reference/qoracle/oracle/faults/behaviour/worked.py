@@ -3,7 +3,11 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from typing import Any, Self
+from typing import Any, Self, cast
+
+import numpy as np
+
+from qoracle_spec.operators import best_value
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _NEUTRAL = {"+": 0, "-": 0, "×": 1, "/": 1, "^": 1}
@@ -75,10 +79,33 @@ def called(name: str, result: float, arguments: Sequence[float]) -> float:
 
 def largest(values: Sequence[float]) -> float:
     """The maximum, shown without repeats."""
+    if isinstance(values[0], np.ndarray):
+        return cast(float, best_value(values, np.maximum))
     if not any(isinstance(value, Worked) for value in values):
-        return max(values)
+        return best_value(values, max)
     distinct = list({_worked(value).text: value for value in values}.values())
     return distinct[0] if len(distinct) == 1 else called("max", max(values), distinct)
+
+
+def smallest(values: Sequence[float]) -> float:
+    """The minimum."""
+    if isinstance(values[0], np.ndarray):
+        return cast(float, best_value(values, np.minimum))
+    return called("min", min(values), values)
+
+
+def index_of_largest(values: Sequence[float]) -> float:
+    """Where the maximum first stands. NaN where a value is not known."""
+    if isinstance(values[0], np.ndarray):
+        return cast(float, np.argmax(values, axis=0) + 0 * largest(values))
+    return called("argmax", values.index(max(values)), values)
+
+
+def either(flag: int, if_set: float, otherwise: float) -> float:
+    """One of two values, by a flag."""
+    if isinstance(flag, np.ndarray):
+        return cast(float, np.where(flag, if_set, otherwise))
+    return if_set if flag else otherwise
 
 
 def total(values: Iterable[float]) -> float:
@@ -93,4 +120,6 @@ def mean(values: Sequence[float]) -> float:
 
 def clipped(value: float, low: float, high: float) -> float:
     """The point of [low, high] that is nearest to the value."""
+    if isinstance(value, np.ndarray):
+        return cast(float, value.clip(low, high))
     return called("clip", min(max(value, low), high), (value, low, high))

@@ -1,0 +1,1 @@
+"""What faults compute, written once for planners, batches, inference and vectors."""
