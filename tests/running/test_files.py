@@ -120,10 +120,12 @@ def test_a_library_that_saves_in_compiled_code_is_handed_the_copy(project):
     """)
 
 
-def test_a_call_that_goes_round_the_redirection_is_refused(project):
+def test_the_systems_own_module_is_redirected_too(project):
     project.write({"../q.npy": "trained"})
-    ending = project.run(f"import {os.name}\n{os.name}.remove({str(project.home / 'q.npy')!r})")
-    assert "PermissionError" in ending.traceback
+    path = str(project.home / "q.npy")
+    project.passes(
+        f"import os, {os.name}\n{os.name}.remove({path!r})\nassert os.listdir('..')[1:] == []"
+    )
 
 
 @pytest.mark.parametrize("python", [None, "3.9"], indirect=True)

@@ -28,10 +28,10 @@ def end_processes(leaders: list[int], mark: str, folder: str, since: float) -> N
     import psutil
 
     def is_ours(process: psutil.Process) -> bool:
-        if process.create_time() < since - _CLOCK_ERROR or process.pid == os.getpid():
-            return False
-        session = os.getsid(process.pid) if hasattr(os, "getsid") else process.pid
-        return session in leaders or process.environ().get(mark) == folder
+        if (os.getsid(process.pid) if hasattr(os, "getsid") else process.pid) in leaders:
+            return True
+        is_new = process.create_time() > since - _CLOCK_ERROR
+        return is_new and process.environ().get(mark) == folder
 
     for _ in range(_ROUNDS):
         found = set()

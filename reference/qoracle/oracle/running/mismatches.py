@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,12 +30,17 @@ _NEWER_CALLS = re.compile(r"^\s*\(?[^,=\n]+(,[^,=\n]+){4}= *[\w.]+\.step\(", re.
 _WHOLE_RESET = re.compile(r"^\s*[\w.]+ *= *[\w.]+\.reset\([^()]*\)\s*(#.*)?$", re.MULTILINE)
 _RETIRED = re.compile(r"version (v\d+) for `([^`]+)` is deprecated|Env (\S+-v\d+) not found")
 _TOO_NEW = re.compile(r"version `(v\d+)` for environment `([^`]+)` doesn't exist.*`(v\d+)`")
+_USERS_LINE = re.compile(r'^  File "(?!.*-packages).*\n    (.*)', re.MULTILINE)
+_LIBRARY_FRAME = re.compile(r"-packages[/\\](gym|gymnasium)[/\\]")
 _IMPORT = re.compile(r"^\s*(?:import|from)\s+(\w+)", re.MULTILINE)
 # The libraries that such scripts commonly import, under the names by which pip knows them.
 _PACKAGES = {
     **{name: name for name in ("matplotlib", "pandas", "pygame", "scipy", "seaborn", "tqdm")},
     **{name: name for name in ("imageio", "torch", "tensorflow", "keras", "numba", "numpy")},
-    "cv2": "opencv-python", "PIL": "pillow", "sklearn": "scikit-learn", "yaml": "pyyaml",
+    "cv2": "opencv-python",
+    "PIL": "pillow",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
 }
 # A script's neighbours are read too, since its loop may be in one. A folder of more is no project.
 _MAX_NEIGHBOURS = 20
@@ -125,7 +131,7 @@ def explained(ending: Ending, subject: Subject | None = None) -> tuple[str, tupl
         return ending.summary, ("Words after -- are the script's own arguments.",)
     if ending.kind != "raised":
         return ending.summary, ()
-    source = "\n".join([*_sources(subject), text])
+    source = "\n".join([*_sources(subject), *_USERS_LINE.findall(text)])
     for cause, mend, packages in _causes(text, source):
         needed = [_environment(packages, source, subject)]
         if mend:
@@ -136,6 +142,7 @@ def explained(ending: Ending, subject: Subject | None = None) -> tuple[str, tupl
 
 def _causes(text: str, source: str) -> Iterator[tuple[str, str, Sequence[str]]]:
     imported = set(_IMPORT.findall(source))
+    imported |= set(_LIBRARY_FRAME.findall(text))
     has_gym = "gym" in imported or "'gym'" in text
     has_gymnasium = "gymnasium" in imported and "'gym'" not in text
     if retired := _RETIRED.search(text):
@@ -144,7 +151,9 @@ def _causes(text: str, source: str) -> Iterator[tuple[str, str, Sequence[str]]]:
         new = offered and (offered[1] or offered[2])
         mend = f"write {new!r} for {old!r}" if new else ""
         cause = f"{old} has been retired" + (f", and {new} replaces it" if new else "")
-        yield cause, mend, _fitting(source, has_gymnasium, False)
+        if new and int(new.rpartition("-v")[2]) < int(old.rpartition("-v")[2]):
+            cause = f"this Gym has {new}, and no {old}"
+        yield cause, mend, _fitting(f"{source}\n{old}", has_gymnasium, False)
     if (unknown := _TOO_NEW.search(text)) and has_gymnasium:
         wanted, known = (f"{unknown[2]}-{version}" for version in unknown.group(1, 3))
         cause = f"this Gymnasium has {known}, and no {wanted}"
@@ -188,14 +197,18 @@ def _environment(packages: Sequence[str], source: str, subject: Subject | None) 
     others = {_PACKAGES[name] for name in _IMPORT.findall(source) if name in _PACKAGES} - {"numpy"}
     folder = "env-" + re.sub(r"==|<", "-", packages[0])
     is_windows = os.name == "nt"
+    join = subprocess.list2cmdline if is_windows else shlex.join
     python = os.path.join(folder, "Scripts" if is_windows else "bin", "python")
     arguments = ["--", *subject.args] if subject and subject.args else []
     check = ["qoracle", "check", subject.label if subject else "SCRIPT", "--python", python]
     quoted = " ".join(f'"{name}"' for name in (*packages, *sorted(others)))
+    maker = f"py -{_PYTHON}" if is_windows else f"python{_PYTHON}"
+    if packages == _GYMNASIUM or sys.version.startswith(f"{_PYTHON}."):
+        maker = join([sys.executable])
     lines = (
-        f"{'py -' if is_windows else 'python'}{_PYTHON} -m venv {folder}",
+        f"{maker} -m venv {folder}",
         f"{python} -m pip install {quoted}",
-        (subprocess.list2cmdline if is_windows else shlex.join)(check + arguments),
+        join(check + arguments),
     )
     return "\n".join(["Check it in an environment that fits it:", *(f"  {x}" for x in lines)])
 

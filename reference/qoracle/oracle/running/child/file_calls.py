@@ -10,19 +10,21 @@ import errno
 import io
 import os
 import stat
+import sys
 from functools import partial
 from typing import Any
 
-from .last_defence import WRITING, opening
 from .listings import Listing
 from .overlay import Overlay, Place
 from .redirection import full_path, is_path, redirected
 from .replacement import Replacement, replace_everywhere
 
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _READERS = ("stat", "access", "statvfs", "getxattr", "listxattr", "pathconf")
 _CHANGERS = ("chmod", "chown", "chflags", "utime", "truncate", "setxattr", "removexattr")
 _LINK_CHANGERS = ("lchmod", "lchown", "lchflags")
 _MAKERS = ("mkdir", "mkfifo", "mknod")
+_IMPORTER_USES = ("stat", "listdir", "scandir")
 _ABILITIES = ("dir_fd", "fd", "follow_symlinks", "effective_ids")
 # On Windows, recent Pythons answer these without `os.stat`.
 _QUESTIONS = ("exists", "lexists", "isdir", "isfile", "islink")
@@ -56,6 +58,12 @@ def redirect_files(overlay: Overlay) -> None:
     new.append(redirected(io.open_code, calls.read))
     replace_everywhere(new)
     vars(io)["FileIO"] = _FileIO
+    # The importer reads through the system's own module, and would only be slowed.
+    system = sys.modules[os.name]
+    for each in new:
+        name = each.original.__name__
+        if name not in _IMPORTER_USES and getattr(system, name, None) is each.original:
+            setattr(system, name, each)
 
 
 def _opener(path: Any, flags: int) -> int:
@@ -66,7 +74,7 @@ def _open(original: Any, file: Any, *args: Any, **named: Any) -> Any:
     """An opener leaves the file's `name` as it was given."""
     options = dict(zip(("mode", "buffering", "encoding", "errors", "newline", "closefd"), args))
     options.update(named, opener=(args[6:] or [named.get("opener")])[0] or _opener)
-    return opening(original, file, **options)
+    return original(file, **options)
 
 
 _BuiltInFileIO = io.FileIO
@@ -80,7 +88,7 @@ class _AnyFileIO(type):
 
 class _FileIO(_BuiltInFileIO, metaclass=_AnyFileIO):  # type: ignore[metaclass]
     def __init__(self, file: Any, mode: str = "r", closefd: bool = True, opener: Any = None):
-        opening(super().__init__, file, mode, closefd, opener or _opener)
+        super().__init__(file, mode, closefd, opener or _opener)
 
 
 def _error(number: int, place: Place) -> OSError:
@@ -110,7 +118,8 @@ class _Calls:
 
     def change_open_file(self, call: Any, fd: int, *args: Any, **named: Any) -> Any:
         """A file that was opened for reading may be the user's own."""
-        if os.name != "posix" or (path := full_path(fd)).startswith(self._overlay.folder):
+        path = full_path(fd) if os.name == "posix" else ""
+        if not os.path.exists(path) or path.startswith((self._overlay.folder, "/dev/")):
             return call(fd, *args, **named)
         copy = os.open(self._overlay.writable(self._find(path)), os.O_RDONLY)
         try:
@@ -126,7 +135,7 @@ class _Calls:
         if is_new and place.mode:
             raise _error(errno.EEXIST, place)
         is_stored = stat.S_ISREG(place.mode) or stat.S_ISDIR(place.mode) or not place.mode
-        if flags & WRITING and is_stored:
+        if flags & _WRITING and is_stored:
             return call(self._overlay.writable(place, not flags & os.O_TRUNC), flags, mode)
         return call(place.actual, flags, mode)
 

@@ -43,6 +43,13 @@ def redirect_imports(overlay: Overlay) -> None:
             overlay, overlay.writable(place) if is_users(place.user) else place.user
         )
 
+    def read(loader: Any, path: str) -> bytes:
+        """A module may also be loaded by the path of a file that has not been copied."""
+        is_direct = not is_users(path)
+        return read_directly(loader, path if is_direct else directly(overlay.find, path).actual)
+
+    read_directly = machinery.SourceFileLoader.get_data
+    machinery.SourceFileLoader.get_data = read  # type: ignore[assignment, method-assign]
     sys.path_hooks.insert(0, lambda entry: directly(finder_for, entry))
     sys.path_importer_cache.clear()
     after = sys.meta_path.index(machinery.PathFinder) + 1

@@ -14,7 +14,6 @@ _LONGEST_PATH = 1024  # MAXPATHLEN of macOS
 
 class _Thread(threading.local):
     is_redirecting = False
-    has_opener = False
 
 
 this_thread = _Thread()
