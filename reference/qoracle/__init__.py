@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from qoracle.grading.grade import grade
     from qoracle.learning.learn import learn
     from qoracle.oracle.check import check
-    from qoracle.oracle.watching.watch import watch
+    from qoracle.oracle.watch import watch
     from qoracle.planning.solve import solve
 
 __all__ = [
@@ -35,7 +35,7 @@ _HOMES = {
     "learn": "qoracle.learning.learn",
     "load": "qoracle.formats.load",
     "solve": "qoracle.planning.solve",
-    "watch": "qoracle.oracle.watching.watch",
+    "watch": "qoracle.oracle.watch",
 }
 
 if not TYPE_CHECKING:

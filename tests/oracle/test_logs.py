@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import qoracle
-from qoracle.oracle.logs import stretches
+from qoracle.oracle.inference.logs import stretches
 from tests.benchmarks.logs import write_log
 
 

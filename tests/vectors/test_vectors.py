@@ -5,7 +5,7 @@ import jsonschema
 import numpy as np
 import pytest
 
-from qoracle.oracle.diagnosis.one_update import Update, faulty_updates
+from qoracle.oracle.inference.one_update import Update, faulty_updates
 from qoracle.vectors.batches import EQUATIONS
 from qoracle.vectors.document import all_vectors, document, schema
 from qoracle_spec.clauses import CLAUSES, deep

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from qoracle.exact.q_learning import q_learning_step
-from qoracle.oracle.diagnosis.one_update import Update, faulty_updates
+from qoracle.oracle.inference.one_update import Update, faulty_updates
 from qoracle.vectors.vector import Vector, each_number
 from qoracle_spec.mdp import Action, Transition
 

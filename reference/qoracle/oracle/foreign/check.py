@@ -13,8 +13,10 @@ from qoracle.oracle.foreign.program import Program
 from qoracle.oracle.foreign.train import ShownTooSeldom, Training
 from qoracle.oracle.foreign.update import update_by
 from qoracle.oracle.guard import Crash
-from qoracle.oracle.kinds import KINDS
+from qoracle.oracle.inference.train import infer_train
 from qoracle.oracle.report import Report
+from qoracle.oracle.runners.update import check_update
+from qoracle.oracle.running.subject import Setup
 from qoracle_spec.errors import InputError
 
 _SPOKEN = ("train", "update")
@@ -30,27 +32,29 @@ _PRINT_IN_FULL = (
 
 
 def check_command(
-    command: str | Sequence[str], kind: str | None, claim: Claim, seconds: float
+    command: str | Sequence[str],
+    kind: str | None,
+    claim: Claim,
+    seconds: float,
+    setup: Setup | None = None,
 ) -> Report:
     """The verdict on a program that speaks the protocol of `docs/other-languages.md`."""
     if kind not in (None, *_SPOKEN):
         raise InputError(f"--exec checks a program as train or as update, not as {kind}")
-    if os.name != "posix":
-        raise InputError("--exec needs Linux, macOS or WSL")
     clock = Clock(seconds)
-    program = Program(_words(command), clock)
+    program = Program(_words(command), clock, setup)
     try:
         with clock.running(), program.talking():
             kind = _agreed_kind(program.greeting.get("kind"), kind)
         if kind == "update":
-            report = KINDS[kind].check(partial(update_by, program), claim, clock)
+            report = check_update(partial(update_by, program), claim, clock)
         else:
             report = _check_training(program, claim, clock)
     except Crash as crash:
         return crash.report(claim)
     finally:
         program.end()
-    # The diagnosis allows for a fixed number of decimals, so a pass under those stands.
+    # A loop is allowed a fixed number of decimals, so a pass under those stands.
     rounding = program.digits.rounding(decimals_too=not report.passed)
     if rounding and report.verdict != "right":
         summary = f"its values are rounded to {rounding}, which is too coarse to judge them."
@@ -61,10 +65,10 @@ def check_command(
 def _check_training(program: Program, claim: Claim, clock: Clock) -> Report:
     training = Training(program, watches=True)
     try:
-        report = KINDS["train"].check(training, claim, clock)
+        report = infer_train(training, claim, clock)
     except ShownTooSeldom:
         training = Training(program, watches=False)
-        report = KINDS["train"].check(training, claim, clock)
+        report = infer_train(training, claim, clock)
     if report.verdict == "inconclusive" and not training.saw_updates:
         return replace(report, needed=(*report.needed, _SHOW_THE_TABLE))
     return report

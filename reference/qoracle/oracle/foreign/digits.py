@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from qoracle.oracle.inference.evidence.trace import Floats
+from qoracle.oracle.inference.updates import Floats
 
 _SAMPLE, _FEWEST = 300, 20
 # Coarser than this, printing moves a value by more than the oracle allows for float32 arithmetic.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from qoracle.oracle.inference.evidence.trace import Floats
+from qoracle.oracle.inference.updates import Floats
 from qoracle_spec.errors import InputError
 from qoracle_spec.exact import nearest_float
 

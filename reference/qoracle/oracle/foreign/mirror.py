@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.foreign.messages import Message, Nonsense, apply_changes, read_table
+from qoracle.oracle.inference.updates import Floats
 
 
 class Mirror:

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.foreign.messages import Message, Nonsense, read_index
 from qoracle.oracle.foreign.mirror import Mirror
 from qoracle.oracle.foreign.program import Program
-from qoracle.oracle.probes.environment import ProbeEnv
+from qoracle.oracle.inference.train import WatchedProbe
+from qoracle.oracle.inference.updates import Floats
 
-# More than any probe watches. A table that was seen learning for so long has shown what it can.
-_MOST_STEPS = 6_500
 _OUTCOME = ("state", "reward", "terminated", "truncated")
 
 
@@ -28,7 +26,7 @@ class Training:
         self._program, self._watches = program, watches
         self.saw_updates = False
 
-    def __call__(self, env: ProbeEnv) -> Floats:
+    def __call__(self, env: WatchedProbe) -> Floats:
         """The program's last table.
 
         Raises:
@@ -46,7 +44,7 @@ class Training:
         program = self._program
         states, actions = int(env.observation_space.n), int(env.action_space.n)
         program.send({"states": states, "actions": actions})
-        mirror, steps, was_reset = Mirror(states, actions), 0, False
+        mirror, was_reset = Mirror(states, actions), False
         while (op := (message := program.receive()).get("op")) != "done":
             if op not in ("reset", "step"):
                 raise Nonsense('"op" must be "reset", "step" or "done"')
@@ -55,8 +53,6 @@ class Training:
                 if mirror.misleads:
                     raise ShownTooSeldom
                 self.saw_updates |= mirror.has_learned
-                if mirror.has_learned and steps >= _MOST_STEPS:
-                    return mirror.table
                 env.show_table(mirror.table)
                 program.digits.note(mirror.table)
             if op == "reset":
@@ -66,7 +62,6 @@ class Training:
                 *outcome, info = env.step(read_index('"action"', message.get("action"), actions))
                 answer = dict(zip(_OUTCOME, outcome, strict=True))
                 mirror.step()
-                steps += 1
             else:
                 raise Nonsense('it asked for a "step" before any "reset"')
             if program.greeting.get("masks"):

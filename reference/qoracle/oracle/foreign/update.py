@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from qoracle.oracle.inference.evidence.trace import Floats
 from qoracle.oracle.foreign.messages import Nonsense, apply_changes, read_table
 from qoracle.oracle.foreign.program import Program
+from qoracle.oracle.inference.updates import Floats
 from qoracle.oracle.kinds import KINDS
 
 _SCALARS = KINDS["update"].parameters[1:]

@@ -1,1 +1,1 @@
-"""Logs, programs in other languages and compiled code: the only place that fits numbers."""
+"""Judging what cannot be recorded, from the values that a table takes. Only this fits numbers."""

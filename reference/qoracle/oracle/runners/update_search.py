@@ -2,40 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
 from hypothesis import strategies as st
 
 from qoracle.oracle.claim import Claim
-from qoracle.oracle.diagnosis.leftovers import UNEXPLAINED
-from qoracle.oracle.diagnosis.one_update import Update
-from qoracle.oracle.diagnosis.structure.precision import rounding_bound
-from qoracle.oracle.diagnosis.witnesses import number
-from qoracle.oracle.inference.evidence.trace import Floats
+from qoracle.oracle.evidence import Backup, Transition
+from qoracle.oracle.faults.arithmetic import UNEXPLAINED
+from qoracle.oracle.faults.tables import NOT_FINITE
 from qoracle.oracle.guard import Crash
-from qoracle.oracle.report import Finding, Report, Witness
+from qoracle.oracle.inference.one_update import Update
+from qoracle.oracle.inference.placement import misplaced_update
+from qoracle.oracle.inference.updates import Floats
+from qoracle.oracle.judging.verify import verified
+from qoracle.oracle.report import Finding, Report
 from qoracle.oracle.search import smallest_departure
-from qoracle_spec.equations import blend, td_target
 
+# About a second of searching.
 _EXAMPLES = 250
 _NUMBERS = st.sampled_from([0, 1, -1, 2, -2, 0.5, -0.5, 3, -5, 20, -20, 2**-12, 500, -500, 2**21])
 _ALPHAS = st.sampled_from([0.5, 0.25, 0.75, 2**-7, 1.0])
 _GAMMAS = st.sampled_from([0.5, 0.75, 0.25, 1 - 2**-7, 0.0, 1.0])
-_DEPARTS = replace(UNEXPLAINED, message="an update is not the one that Q-learning requires")
 
 
 def search_updates(call: Callable[[Update], Floats], claim: Claim, so_far: Report) -> Report:
     """The report, made `wrong` if some case departs."""
-    if claim.rule != "q-learning":
-        return so_far
     cases = _cases(claim, zero_terminal_rows=so_far.verdict != "right")
-    witness = smallest_departure(cases, partial(_departure, call), examples=_EXAMPLES)
-    if witness is None:
+    finding = smallest_departure(cases, partial(_departure, call), examples=_EXAMPLES)
+    if finding is None:
         return so_far
     summary = "Hypothesis searched for this case and shrank it."
-    return Report("wrong", claim.rule, summary, findings=(Finding(_DEPARTS, witness),))
+    return Report("wrong", claim.rule, summary, findings=(finding,))
 
 
 @st.composite
@@ -53,7 +51,7 @@ def _cases(draw: st.DrawFn, claim: Claim, zero_terminal_rows: bool) -> Update:
     return Update(q, state, action, float(draw(_NUMBERS)), next_state, terminated, alpha, gamma)
 
 
-def _departure(call: Callable[[Update], Floats], case: Update) -> Witness | None:
+def _departure(call: Callable[[Update], Floats], case: Update) -> Finding | None:
     try:
         observed = call(case)
     except Crash:
@@ -61,30 +59,19 @@ def _departure(call: Callable[[Update], Floats], case: Update) -> Witness | None
         if case.alpha == 1 or case.gamma in (0, 1) or 1 in case.q.shape:
             return None
         raise
-    own = case.state, case.action
-    old, best = case.q[own], case.q[case.next_state].max()
-    reward, gamma, value, estimate, alpha = map(
-        Fraction, (case.reward, case.gamma, best, old, case.alpha)
-    )
-    required = case.q.copy()
-    required[own] = blend(estimate, alpha, td_target(reward, gamma, case.terminated, value))
-    size = abs(case.q)
-    size[own] += abs(case.reward) + abs(best) + abs(required[own])
-    wrong = np.argwhere(~(abs(observed - required) <= rounding_bound(np.float32) * size))
-    if not len(wrong):
+    state, action, reward, next_state, terminated, alpha, gamma = case[1:8]
+    old, new = float(case.q[state, action]), float(observed[state, action])
+    step = Transition(1, state, action, reward, next_state, terminated, unit="call")
+    next_values = case.q[next_state].tolist()
+    backup = Backup(state, action, old, new, alpha, gamma, [reward], next_values, terminated, step)
+    finding = misplaced_update([case.observation(1, observed)], case.source)
+    finding = finding or verified(UNEXPLAINED if np.isfinite(new) else NOT_FINITE, backup)
+    if finding is None:
         return None
-    cell = tuple(wrong[0].tolist())
-    future = "" if case.terminated else f" + {number(case.gamma)} × {number(best)}"
-    sums = f"{number(old)} + {number(case.alpha)} × ({number(case.reward)}{future} - {number(old)})"
+    # The whole call, so that it can be made again.
     inputs = {**case._asdict(), "q": case.q.tolist()}
     del inputs["truncated"], inputs["next_legal"]
     shown = inputs if case.q.size <= 12 else {**inputs, "q": f"a table of shape {case.q.shape}"}
-    return Witness(
-        "call",
-        ", ".join(f"{name}={value}" for name, value in shown.items()),
-        inputs,
-        float(required[cell]),
-        float(observed[cell]),
-        sums.replace("- -", "+ ") if cell == own else f"Q{cell}, unchanged",
-        f"Q{cell}",
-    )
+    summary = ", ".join(f"{name}={value}" for name, value in shown.items())
+    witness = replace(finding.witness, place="call", summary=summary, inputs=inputs)
+    return replace(finding, witness=witness)

@@ -79,7 +79,7 @@ def called(name: str, result: float, arguments: Sequence[float]) -> float:
 
 def largest(values: Sequence[float]) -> float:
     """The maximum, shown without repeats."""
-    if isinstance(values[0], np.ndarray):
+    if isinstance(values[-1], np.ndarray):
         return cast(float, best_value(values, np.maximum))
     if not any(isinstance(value, Worked) for value in values):
         return best_value(values, max)
@@ -89,14 +89,14 @@ def largest(values: Sequence[float]) -> float:
 
 def smallest(values: Sequence[float]) -> float:
     """The minimum."""
-    if isinstance(values[0], np.ndarray):
+    if isinstance(values[-1], np.ndarray):
         return cast(float, best_value(values, np.minimum))
     return called("min", min(values), values)
 
 
 def index_of_largest(values: Sequence[float]) -> float:
     """Where the maximum first stands. NaN where a value is not known."""
-    if isinstance(values[0], np.ndarray):
+    if isinstance(values[-1], np.ndarray):
         return cast(float, np.argmax(values, axis=0) + 0 * largest(values))
     return called("argmax", values.index(max(values)), values)
 

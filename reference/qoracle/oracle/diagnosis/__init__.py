@@ -1,1 +1,0 @@
-"""Finding the simplest hypothesis that explains the evidence, wherever it came from."""

@@ -1,1 +1,0 @@
-"""Fitting a hypothesis's parameters to the updates, and searching among hypotheses."""

@@ -1,1 +1,0 @@
-"""The independent choices that make up a hypothesis."""

@@ -1,1 +1,0 @@
-"""What runners hand to diagnosis, and the means of collecting it."""

@@ -1,0 +1,109 @@
+"""What has been found out about one learner, and the verdict that follows from it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from qoracle.oracle.claim import Claim
+from qoracle.oracle.report import Finding, Report, Verdict
+
+EXERCISES = {
+    "bootstrap": "No update bootstrapped from a value other than 0.",
+    "termination": "No update at a termination moved a value, so its handling was not seen.",
+    "mask": "No episode terminated in a state whose row is not 0, so a terminal mask was not seen.",
+    "truncation": "No time limit fell on a state whose value is not 0, so its handling is unseen.",
+    "negative": "No next row had a negative maximum, so a maximum that starts at 0 would not show.",
+    "off-policy": "Every next action was greedy, so Q-learning and SARSA would look the same.",
+    "legal": "No action mask was used, so the maximum over legal actions was not seen.",
+}
+NO_MASK = (
+    "There is no terminal mask. That is right only while the rows of terminal states stay 0: they "
+    "must start at 0, and no episode may terminate in a state that is also acted in."
+)
+FLAGS_MERGED = (
+    "No flag tells termination from a time limit. It is right if the last steps that have no "
+    "bootstrap really terminated, and those that have one were cut short."
+)
+_NOTHING_LEARNED = (
+    "Too few updates moved a value, or bootstrapped from one other than 0. If rewards were reached "
+    "and the table never changed, see that it holds floats, and that the update runs on the last "
+    "step of an episode. Otherwise run longer, start the table away from 0, or keep more digits."
+)
+# A rule on the left is also a right way to write those on the right.
+_ALSO_COUNTS_AS = {
+    "dqn": ("q-learning",),
+    "double-q": ("double-dqn",),
+    "sarsa": ("n-step-sarsa",),
+    "q-learning": ("n-step-q",),
+}
+
+
+@dataclass
+class Notes:
+    """Filled in as the evidence is read.
+
+    Attributes:
+        doubts: Why the learner cannot be called right, each with what would settle it.
+        exercised: Keys of `EXERCISES`.
+        remarks: Sentences for the summary.
+        judged: How many updates the rule explained.
+    """
+
+    claim: Claim
+    findings: list[Finding] = field(default_factory=list)
+    conditions: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    exercised: set[str] = field(default_factory=set)
+    rules: list[str] = field(default_factory=list)
+    parameters: dict[str, Any] = field(default_factory=dict)
+    alpha: float | None = None
+    gamma: float | None = None
+    schedule: str | None = None
+    steps: int = 0
+    judged: int = 0
+
+    def accuse(self, finding: Finding | None) -> bool:
+        """Keep what the gate has passed, and say whether it did."""
+        self.findings += [finding] if finding else []
+        return finding is not None
+
+    def report(self) -> Report:
+        """The verdict on everything so far."""
+        claimed = self.claim.rule
+        others = (r for r in self.rules if claimed not in (r, *_ALSO_COUNTS_AS.get(r, ())))
+        rule = next(others, claimed)
+        first = {finding.id: finding for finding in reversed(self.findings)}
+        if len(first) > 1:
+            # A departure beside a named fault is most often that fault again.
+            first.pop("unexplained", None)
+        findings = tuple(each for each in self.findings if first.get(each.id) is each)
+        doubts = self.doubts[:1] or [_NOTHING_LEARNED] * ("bootstrap" not in self.exercised)
+        verdict: Verdict = "right-if" if self.conditions else "right"
+        summary = f"{rule} explains all {self.judged:,} updates judged."
+        if findings:
+            verdict, summary = "wrong", f"{self.steps:,} steps were examined against {rule}."
+        elif doubts:
+            verdict, rule = "inconclusive", claimed
+            summary = f"{self.steps:,} steps were examined, and they cannot decide it."
+        elif rule != claimed:
+            verdict = "different-rule"
+            summary = (
+                f"this is {rule}, not {claimed}: it explains all {self.judged:,} updates judged. "
+                f"`--rule {rule}` checks it as that."
+            )
+        unseen = [text for name, text in EXERCISES.items() if name not in self.exercised]
+        return Report(
+            verdict,
+            rule,
+            " ".join([summary, *dict.fromkeys(self.remarks)]),
+            alpha=self.alpha,
+            gamma=self.gamma,
+            schedule=self.schedule,
+            parameters=dict(self.parameters),
+            findings=findings,
+            conditions=() if findings else tuple(dict.fromkeys(self.conditions)),
+            advice=() if findings else tuple(self.advice),
+            not_exercised=() if findings or doubts else tuple(unseen),
+            needed=() if findings else tuple(doubts),
+        )
