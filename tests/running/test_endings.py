@@ -65,9 +65,10 @@ def test_what_was_sent_survives_the_deadline(project):
 
 def test_a_slow_parent_holds_the_child_up_at_no_cost_to_it(project):
     source = f"{CHANNEL}for n in range(200): channel.send((n, bytes(100_000)))\nopen('done', 'w')"
-    with project.started(source, seconds=0.8) as child:
+    with project.started(source) as child:
         assert next(iter(child))[0] == 0
-        time.sleep(1)
+        child.allow(0.4)
+        time.sleep(0.5)
         assert not list(project.temp.rglob("done"))
         assert [n for n, _ in child] == list(range(1, 200))
     assert child.ending.kind == "finished"
@@ -75,9 +76,10 @@ def test_a_slow_parent_holds_the_child_up_at_no_cost_to_it(project):
 
 def test_waiting_for_the_parents_answer_costs_the_child_nothing(project):
     source = f"{CHANNEL}channel.send(1)\nchannel.send(channel.receive() + 1)"
-    with project.started(source, seconds=0.8) as child:
+    with project.started(source) as child:
         assert next(iter(child)) == 1
-        time.sleep(1)
+        child.allow(0.4)
+        time.sleep(0.5)
         child.send(2)
         assert list(child) == [3]
     assert child.ending.kind == "finished"

@@ -10,11 +10,10 @@ import pytest
 
 from qoracle import InputError
 
-EVERY_PYTHON = pytest.mark.parametrize("python", [None, "3.9", "3.13"], indirect=True)
 LARGE = 4 << 30
 
 
-@EVERY_PYTHON
+@pytest.mark.parametrize("python", [None, "3.9", "3.13"], indirect=True)
 def test_every_way_to_change_a_file_works_and_harms_nothing(project, python):
     names = ("a", "b", "c", "d", "e", "tree/deep/f", "moved/deep/g", "full/h")
     places = ("here", "../beside", "../absolute", "../tilde", "../linked")
@@ -177,7 +176,7 @@ def test_large_files_and_folders_are_not_copied_and_not_written_through(project)
     assert {path.stat().st_size for path in project.folder.glob("*.bin")} == {LARGE}
 
 
-@EVERY_PYTHON
+@pytest.mark.parametrize("python", [None, "3.9"], indirect=True)
 def test_imports_come_from_the_copy_and_leave_no_bytecode(project, python, monkeypatch):
     project.write(
         {

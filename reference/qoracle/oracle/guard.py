@@ -15,6 +15,7 @@ DEFAULT_TIMEOUT = 30.0
 OWN_CODE = str(Path(__file__).parents[1])
 # A subject with a bare `except` swallows the interruption, so it is repeated.
 _SECONDS_BETWEEN_INTERRUPTIONS = 0.05
+_ENTRANCES = (__file__, contextmanager.__code__.co_filename)
 
 
 class Crash(Exception):
@@ -134,7 +135,10 @@ def _interrupted_after(seconds: float) -> Iterator[None]:
     def watch() -> None:
         wait = max(seconds, 1e-3)
         while not running.acquire(timeout=wait) and running.locked():
-            raise_in(ctypes.c_ulong(thread), ctypes.py_object(_TimeIsUp))
+            # On the way in or out of the guard, nothing would catch it.
+            frame = sys._current_frames().get(thread)
+            if frame and frame.f_code.co_filename not in _ENTRANCES:
+                raise_in(ctypes.c_ulong(thread), ctypes.py_object(_TimeIsUp))
             wait = _SECONDS_BETWEEN_INTERRUPTIONS
 
     watcher = threading.Thread(target=watch, daemon=True)

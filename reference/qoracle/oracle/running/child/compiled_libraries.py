@@ -16,8 +16,13 @@ from .replacement import Replacement
 READ, REPLACE, UPDATE, BY_MODE = "read", "replace", "update", "by mode"
 # For each module: a function, the position and the name of its path, and what it does there.
 _CALLS = {
-    "torch": (("save", 1, "f", REPLACE), ("jit.save", 1, "f", REPLACE), ("jit.load", 0, "f", READ)),
-    "safetensors": (("serialize_file", 1, "filename", REPLACE),),
+    "torch": (
+        ("save", 1, "f", REPLACE),
+        ("jit.save", 1, "f", REPLACE),
+        ("jit.RecursiveScriptModule.save", 1, "f", REPLACE),
+        ("jit.load", 0, "f", READ),
+    ),
+    "safetensors": (("serialize_file", 1, "filename", REPLACE), ("safe_open", 0, "filename", READ)),
     "h5py": (("File.__init__", 1, "name", BY_MODE),),
     "cv2": (
         ("imread", 0, "filename", READ),

@@ -105,7 +105,7 @@ class _Calls:
         return self._overlay.find(full_path(path, dir_fd), follow)
 
     def read(self, call: Any, path: Any, *args: Any, follow: bool = True, **named: Any) -> Any:
-        if not is_path(path):
+        if not is_path(path) or self._overlay.is_unchanged_library(path):
             return call(path, *args, **named)
         follow = named.get("follow_symlinks", follow)
         return call(self._find(path, named.pop("dir_fd", None), follow).actual, *args, **named)

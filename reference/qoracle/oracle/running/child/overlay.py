@@ -116,6 +116,15 @@ class Overlay:
                 trail.append(place)
         return trail[-1]
 
+    def is_unchanged_library(self, path: object) -> bool:
+        """A short cut, since a large library asks about its own files many thousand times."""
+        if not (isinstance(path, str) and os.path.isabs(path)) or ".." in path:
+            return False
+        above, found, _ = path.partition("site-packages")
+        if not found or is_within(path, self.folder):
+            return False
+        return not _mode(self.private(_resolved(above + found)))
+
     def entry(self, folder: Place, name: str) -> Place:
         """What a name in a folder leads to. A link is not followed."""
         user = os.path.join(folder.user, name)
@@ -154,7 +163,9 @@ class Overlay:
             if stat.S_ISLNK(place.mode):
                 self.link(readlink(place.user), place.user)
             elif place.mode:
-                self._copy_file(place, copy, with_contents and stat.S_ISREG(place.mode))
+                # A file that may not be written keeps its contents, as the write will fail.
+                is_whole = with_contents or not os.access(place.user, os.W_OK)
+                self._copy_file(place, copy, is_whole and stat.S_ISREG(place.mode))
         return copy
 
     def writable_tree(self, place: Place) -> str:
@@ -205,6 +216,9 @@ class Overlay:
 def _mark(folder: str, user: str) -> str:
     digest = blake2b(os.fsencode(os.path.normcase(user)), digest_size=16).hexdigest()
     return os.path.join(folder, REMOVED, digest)
+
+
+_resolved = lru_cache(maxsize=None)(os.path.realpath)
 
 
 def _mode(path: str) -> int:

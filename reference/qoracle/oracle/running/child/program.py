@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import builtins
 import importlib
+import importlib.machinery
 import importlib.util
 import os
 import sys
@@ -48,6 +50,7 @@ class Program:
     def run(self) -> None:
         """Run the script or the notebook as `__main__`. `exit(0)` is an ordinary end."""
         main = sys.modules["__main__"] = ModuleType("__main__")
+        vars(main).update(__builtins__=builtins, __annotations__={})
         with self.guarded():
             try:
                 if self._subject["cells"] is None:
