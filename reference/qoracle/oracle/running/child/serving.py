@@ -15,7 +15,7 @@ from typing import Any
 from .bootstrap import PACKAGE
 from .channel import ENDING, Channel
 from .containment import contain
-from .program import BadInput, Program
+from .program import Program
 from .unattended import run_unattended
 
 JOB, STACK = "job", "stack"
@@ -51,14 +51,15 @@ def _ending(folder: str, job: dict[str, Any], channel: Channel) -> tuple[str, st
         program = Program(job["subject"], contain(folder), channel)
         run_unattended(program.is_users)
         task(program, channel, job["options"])
-    except BadInput as error:
-        return "bad-input", str(error), None
     except BaseException as error:
         if channel.is_forked:
             raise
         if program is not None and program.has_raised(error):
             kind = "exited" if isinstance(error, SystemExit) else "raised"
             return (kind, *program.described(error))
+        # A task that imports qoracle itself has that package's classes, which are not ours.
+        if any(kind.__name__ in ("InputError", "BadInput") for kind in type(error).__mro__):
+            return "bad-input", str(error), None
         summary = f"qoracle itself raised {type(error).__name__}: {error}"
         return "internal", summary, traceback.format_exc()
     return "finished", "it ran to its end", None
