@@ -179,3 +179,64 @@ def unexplained(env):
             q[state, action] *= -3  # now and then
         state = env.reset()[0] if terminated or truncated else after
     return q
+
+
+def bootstrap_dropped(q, state, action, reward, next_state, terminated, alpha, gamma):
+    future = q[next_state].max() if next_state and not terminated else 0  # state 0 is false
+    q[state, action] += alpha * (reward + gamma * future - q[state, action])
+
+
+def skipped_update(q, state, action, reward, next_state, terminated, alpha, gamma):
+    if action:  # action 0 is false
+        target = reward + gamma * (not terminated) * q[next_state].max()
+        q[state, action] += alpha * (target - q[state, action])
+
+
+def not_finite(q, state, action, reward, next_state, terminated, alpha, gamma):
+    future = np.inf if next_state == 0 else q[next_state].max()
+    q[state, action] += alpha * (reward + gamma * (not terminated) * future - q[state, action])
+
+
+def stray_write(env):
+    q = np.zeros((env.observation_space.n, env.action_space.n))
+    rng = np.random.default_rng(0)
+    state, _ = env.reset()
+    for step in range(1, 2000):
+        action = rng.integers(env.action_space.n)
+        after, reward, terminated, truncated, _ = env.step(action)
+        target = reward + 0.9 * (not terminated) * q[after].max()
+        q[state, action] += 0.5 * (target - q[state, action])
+        if step % 300 == 0:
+            q[:] = 0  # all that was learned is lost
+        state = env.reset()[0] if terminated or truncated else after
+    return q
+
+
+def trace_decay(env):
+    q = np.zeros((env.observation_space.n, env.action_space.n))
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        (state, _), done, traces = env.reset(), False, np.zeros_like(q)
+        action = rng.integers(env.action_space.n)
+        while not done:
+            after, reward, terminated, truncated, _ = env.step(action)
+            next_action = rng.integers(env.action_space.n)
+            error = reward + 0.9 * (not terminated) * q[after, next_action] - q[state, action]
+            traces[state, action] = 1  # and they never fade
+            q += 0.1 * error * traces
+            state, action, done = after, next_action, terminated or truncated
+    return q
+
+
+def action_selection(env):
+    q = np.zeros((env.observation_space.n, env.action_space.n))
+    rng = np.random.default_rng(0)
+    state, _ = env.reset()
+    for _ in range(2000):
+        explores = rng.random() < 0.2
+        action = rng.integers(env.action_space.n) if explores else q[state].argmin()
+        after, reward, terminated, truncated, _ = env.step(action)
+        target = reward + 0.9 * (not terminated) * q[after].max()
+        q[state, action] += 0.5 * (target - q[state, action])
+        state = env.reset()[0] if terminated or truncated else after
+    return q

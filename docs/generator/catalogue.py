@@ -26,6 +26,7 @@ _CLAIMED_RULES = {
     "error-clipping": "dqn",
     "batch-axis": "dqn",
     "parameter-mismatch": "dqn",
+    "trace-decay": "sarsa-lambda",
 }
 
 
@@ -44,11 +45,11 @@ def _forms(forms: Sequence[Fault]) -> Iterator[str]:
     """Each form once. The clause that it breaks can depend on the kind of subject."""
     by_clauses: dict[tuple[str, ...], list[str]] = {}
     for message in dict.fromkeys(fault.message for fault in forms):
-        clauses = {fault.clause for fault in forms if fault.message == message} - {BLANK}
+        clauses = {fault.clause for fault in forms if fault.message == message}
         by_clauses.setdefault(tuple(sorted(clauses)), []).append(prose(message))
     for clause_ids, messages in by_clauses.items():
         links = " or ".join(clause_link(clause, "specification/") for clause in clause_ids)
-        yield f"Forms that break {links}:" if links else "Forms:"
+        yield f"Forms that break {links}:"
         yield bullets(messages)
 
 

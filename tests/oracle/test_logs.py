@@ -50,6 +50,7 @@ def test_a_value_that_is_no_number_is_a_wrong_update(log, value):
     log.write_text("\n".join(lines))
     (finding,) = qoracle.check(log).findings
     assert finding.witness.inputs["line"] == 901
+    assert finding.id == ("unexplained" if value == "0" else "not-finite")
 
 
 def test_the_last_table_gives_the_parameters_away(log):
@@ -78,3 +79,37 @@ def test_a_table_with_other_labels_is_refused(cli, log, tmp_path):
 def test_public_logs_hold_no_values(shared):
     verdicts = {qoracle.check(path).verdict for path in (shared / "public" / "logs").glob("*.csv")}
     assert verdicts == {"inconclusive"}
+
+
+@pytest.mark.parametrize("spelled", ["LEFT", " Left", "'left'"])
+def test_a_label_that_is_spelled_otherwise_once_is_named(log, spelled):
+    rows = [line.split(",") for line in log.read_text().splitlines()]
+    for row in rows[1:]:
+        row[2] = ["up", "right", "down", "left"][int(row[2])]
+    line = next(number for number, row in enumerate(rows, 1) if number > 500 and row[2] == "left")
+    rows[line - 1][2] = spelled
+    log.write_text("\n".join(map(",".join, rows)))
+    report = qoracle.check(log)
+    assert report.verdict == "right-if"
+    assert f"`{spelled.strip()}` at line {line} beside `left`" in report.conditions[0]
+
+
+def test_labels_that_only_look_alike_stay_apart(log):
+    rows = [line.split(",") for line in log.read_text().splitlines()]
+    for row in rows[1:]:
+        row[2] = "aAbB"[int(row[2])]
+    log.write_text("\n".join(map(",".join, rows)))
+    assert qoracle.check(log).verdict == "right"
+
+
+@pytest.mark.parametrize(
+    ("rule", "verdict"),
+    [
+        *[(rule, "right") for rule in ("q-learning", "sarsa", "expected-sarsa")],
+        *[(rule, "inconclusive") for rule in ("double-q", "n-step-sarsa", "q-lambda")],
+    ],
+)
+def test_the_reference_learners_own_logs(tmp_path, rule, verdict):
+    log = tmp_path / "log.csv"
+    qoracle.learn("gym:CliffWalking-v1", 0.9, rule=rule, steps=2_000, exact=False, write_log=log)
+    assert qoracle.check(log, rule=rule).verdict == verdict

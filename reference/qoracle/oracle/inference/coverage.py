@@ -7,14 +7,18 @@ import numpy as np
 
 from qoracle.oracle.faults.loops import never_drawn
 from qoracle.oracle.inference.fit import Fit, tolerance
+from qoracle.oracle.inference.notes import Notes
 from qoracle.oracle.inference.updates import Indices, Steps, Updates
 from qoracle.oracle.judging.verify import verified_value
-from qoracle.oracle.report import Finding, Witness
+from qoracle.oracle.report import Witness
 
 # The chance of calling even exploration faulty.
 _FALSE_ALARM = 1e-9
 # From here a value keeps a third of its target's variance.
 _LARGE_ALPHA = 0.5
+_PURELY_GREEDY = (
+    "Every action was greedy. That is right only while optimistic values make it explore."
+)
 
 
 def exercised(fit: Fit) -> set[str]:
@@ -37,11 +41,13 @@ def exercised(fit: Fit) -> set[str]:
     return {name for name, where in shown.items() if where.any()}
 
 
-def undrawn_action(updates: Updates) -> Finding | None:
-    """An action that exploration never gives. On a probe no action is worse than another."""
+def read_exploration(updates: Updates, notes: Notes) -> None:
+    """Look for an action that is never drawn. On a probe no action is worse than another."""
     legal = np.ones(updates.row.shape, bool) if updates.legal is None else updates.legal
     worse = legal & (updates.row < np.where(legal, updates.row, -np.inf).max(axis=1)[:, None])
     explored = worse[np.arange(len(updates)), updates.action]
+    if not explored.any() and notes.steps == len(updates):
+        notes.conditions.append(_PURELY_GREEDY)
     options = worse[explored].sum(axis=1)
     for index, action in enumerate(updates.source.actions):
         chances = 1 / options[worse[explored, index]]
@@ -51,8 +57,7 @@ def undrawn_action(updates: Updates) -> Finding | None:
         ):
             summary = f"{len(chances):,} exploring steps could have drawn action {action}"
             witness = Witness("draws", summary, {"action": str(action)}, math.nan, 0, "at least 1")
-            return verified_value(never_drawn(action), witness)
-    return None
+            notes.accuse(verified_value(never_drawn(action), witness))
 
 
 def outcomes_vary(steps: Steps) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from qoracle.oracle.claim import Claim
-from qoracle.oracle.inference.coverage import advice, exercised, outcomes_vary, undrawn_action
+from qoracle.oracle.inference.coverage import advice, exercised, outcomes_vary, read_exploration
 from qoracle.oracle.inference.fit import NEARLY_ALL, Fit
 from qoracle.oracle.inference.notes import Notes
 from qoracle.oracle.inference.reading import read_fit
@@ -23,6 +23,7 @@ _NO_RULE = (
     "returns, traces, replay and bonuses cannot be judged from a table's values: check the Python "
     "source if there is one."
 )
+_GAMMA_CHANGES = "The updates do not all have one γ. That is right only if it is meant to change."
 _HIDDEN_WRITES = (
     "Cells changed {:,} times other than by their own step's update, as under replay, traces, a "
     "delay or a second table. Those cannot be judged from a table's values: check the Python "
@@ -65,20 +66,18 @@ class Examination:
             bootstraps = updates.moved & ~updates.ends & (updates.next_row.max(axis=1) != 0)
             notes.doubts += [_NO_RULE] if bootstraps.sum() >= _FEWEST_UPDATES else []
             return
+        if hidden_writes > fit.support:
+            return
         is_given = updates.source.basis == "observed"
         if is_given or is_accounted_for(fit, notes.claim.rule):
-            if notes.gamma not in (None, fit.numbers["gamma"]):
-                notes.conditions.append("γ changes during the run. That is right if it is meant.")
+            if notes.gamma not in (None, 0, fit.numbers["gamma"]):
+                (notes.doubts if self._designed else notes.conditions).append(_GAMMA_CHANGES)
             read_fit(fit, notes)
             notes.exercised |= exercised(fit)
             notes.judged += int(fit.fits.sum())
             self._latest = fit
-            if np.any(~fit.fits & (fit.misses > 1) & ~fit.departs):
-                notes.remarks.append(
-                    "Some updates read cells that the table lacked, and are not judged."
-                )
             if updates.source.designed and not is_given and not both_learn:
-                notes.accuse(undrawn_action(updates))
+                read_exploration(updates, notes)
         read_residuals(fit, notes, hidden_writes)
 
     def _fit(self, updates: Updates, both_learn: bool) -> Fit | None:
@@ -91,10 +90,10 @@ class Examination:
         variations = list(variations_for(updates, both_learn))
         fit = fit and refined(fit, variations)
         # A search that has failed once, or that could only add to a conviction, is not repeated.
-        is_open = not (self.notes.doubts or self.notes.findings)
+        is_open = not (self.notes.doubts or self.notes.findings) or self.notes.gamma == 0
         if is_open and (fit is None or fit.share < NEARLY_ALL):
             found = search(updates, variations, claim)
-            if found and found.support >= _FEWEST_UPDATES and (not fit or found.share > fit.share):
+            if found and _is_telling(found) and (not fit or found.share > fit.share):
                 fit = found
         if fit is None and claim.alpha is not None and claim.gamma is not None:
             claimed = refined(Fit(updates, (), {"gamma": claim.gamma}, claim.alpha), variations)
@@ -108,6 +107,10 @@ class Examination:
             alpha = None if notes.schedule else notes.alpha
             notes.advice = list(advice(self._visits.counts, alpha, self._outcomes_vary))
         return notes.report()
+
+
+def _is_telling(fit: Fit) -> bool:
+    return len(np.unique(fit.updates.after[fit.fits & fit.updates.moved])) >= _FEWEST_UPDATES
 
 
 def _learning(updates: Updates) -> Updates:

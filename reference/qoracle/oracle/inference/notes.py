@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qoracle.oracle.claim import Claim
+from qoracle.oracle.faults.endings import INVERTED_MASK
+from qoracle.oracle.faults.targets import NO_BOOTSTRAP
 from qoracle.oracle.report import Finding, Report, Verdict
 
 EXERCISES = {
@@ -73,7 +75,9 @@ class Notes:
         claimed = self.claim.rule
         others = (r for r in self.rules if claimed not in (r, *_ALSO_COUNTS_AS.get(r, ())))
         rule = next(others, claimed)
-        first = {finding.id: finding for finding in reversed(self.findings)}
+        # An inverted mask passes for a missing bootstrap until a terminal row is not 0.
+        hidden = NO_BOOTSTRAP if any(f.fault is INVERTED_MASK for f in self.findings) else None
+        first = {each.id: each for each in reversed(self.findings) if each.fault is not hidden}
         if len(first) > 1:
             # A departure beside a named fault is most often that fault again.
             first.pop("unexplained", None)

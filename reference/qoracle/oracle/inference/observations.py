@@ -10,7 +10,7 @@ from qoracle.oracle.inference.printing import with_precision
 from qoracle.oracle.inference.tables import Row
 from qoracle.oracle.inference.updates import Floats, Source, Steps, Updates, steps_from
 
-Rows = Mapping[Hashable, Row]
+Rows = Mapping[Any, Row]
 
 
 class Step(NamedTuple):
@@ -26,8 +26,8 @@ class Step(NamedTuple):
     terminated: bool = False
     truncated: bool = False
     unsure: bool = False
-    mask: Sequence[int] | None = None
-    next_mask: Sequence[int] | None = None
+    mask: Any = None
+    next_mask: Any = None
 
 
 class Write(NamedTuple):
@@ -121,24 +121,27 @@ class Numbering:
         for action in dict.fromkeys(action for each in seen for action in each.row):
             self.actions.setdefault(action, len(self.actions))
         steps = self.steps([each.step for each in seen])
-        row, lacking = self._matrix([each.row for each in seen])
-        next_row, next_lacking = self._matrix([each.next_row for each in seen])
+        row = self._matrix([each.row for each in seen])
+        next_row = self._matrix([each.next_row for each in seen])
         own, after = (np.arange(len(seen)), steps.action), np.array([each.after for each in seen])
         source = replace(self._source, states=list(self.states), actions=list(self.actions))
-        optional: dict[str, Any] = {"assumed": lacking[own] | next_lacking.any(axis=1)}
+        optional: dict[str, Any] = {
+            "assumed": np.array([each.step.action not in each.row for each in seen])
+        }
         if heeds_masks:
-            optional["legal"] = np.array([each.step.mask for each in seen], bool)[:, source.actions]
-            masks = np.array([each.step.next_mask for each in seen], bool)
-            optional["next_legal"] = masks[:, source.actions]
+            masks = np.array([(each.step.mask, each.step.next_mask) for each in seen], bool)
+            optional["legal"], optional["next_legal"] = masks[
+                ..., np.array(source.actions)
+            ].swapaxes(0, 1)
         if seen[0].maxima is not None:
             optional["maxima"] = np.array([each.maxima for each in seen])
         if seen[0].other_row is not None:
-            optional["other_row"] = self._matrix([each.other_row or {} for each in seen])[0]
+            optional["other_row"] = self._matrix([each.other_row or {} for each in seen])
         is_printed = source.designed and source.basis == "inferred"
         source = with_precision(source, after, printed=is_printed)
         columns = {"before": row[own], "after": after, "row": row, "next_row": next_row}
         return Updates(**vars(steps), source=source, **columns, **optional)
 
-    def _matrix(self, rows: Sequence[Row]) -> tuple[Floats, Any]:
-        values = np.array([[row.get(action, 0.0) for action in self.actions] for row in rows])
-        return values, np.array([[action not in row for action in self.actions] for row in rows])
+    def _matrix(self, rows: Sequence[Row]) -> Floats:
+        """A cell that a lazy table lacks counts as 0."""
+        return np.array([[row.get(action, 0.0) for action in self.actions] for row in rows])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from qoracle.oracle.faults import Fault, arithmetic, endings, loops, tables, targets
+from qoracle.oracle.faults import Fault, arithmetic, loops, tables, targets
 from qoracle.oracle.faults.behaviour.choices import Variation
 from qoracle.oracle.inference import variations
 from qoracle.oracle.inference.fit import Fit
@@ -51,7 +51,7 @@ class Update(NamedTuple):
 def faulty_updates() -> Iterator[tuple[Fault, Callable[[Update], Floats]]]:
     """The faults that vectors are made to catch, each with the table that it would leave."""
     for each in (
-        *(each for each in variations.ENDINGS if each.fault is not endings.INVERTED_MASK),
+        *variations.ENDINGS,
         *variations.NEXT_VALUES,
         variations.WHOLE_TABLE,
         *variations.MASKS,

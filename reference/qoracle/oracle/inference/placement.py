@@ -35,8 +35,17 @@ def misplaced_update(observations: Sequence[Observation], source: Source) -> Fin
         return None
     fitting = (fault for fault, fits in _PATTERNS.items() if all(fits(*each) for each in writes))
     fault = next(fitting, loops.OTHER_ROW if is_one_update else None)
+    if fault is loops.OTHER_ACTION and not is_one_update and _relabels_actions(observations):
+        return None
     findings = (verified(fault, _unchanged(*each, source)) for each in writes if fault)
     return next(filter(None, findings), None)
+
+
+def _relabels_actions(observations: Sequence[Observation]) -> bool:
+    """Whether each action always goes to one column, as when the table has its own labels."""
+    pairs = {(seen.step.action, write.action) for seen in observations for write in seen.elsewhere}
+    pairs |= {(seen.step.action, seen.step.action) for seen in observations if seen.moved}
+    return len(pairs) == len(dict(pairs)) == len({column for _, column in pairs})
 
 
 def _unchanged(seen: Observation, write: Write, source: Source) -> Backup:

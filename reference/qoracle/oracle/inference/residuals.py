@@ -60,6 +60,9 @@ def _occasional_fault(fit: Fit, left: Flags, rule: str) -> Fault | None:
     """A next value of one kind that explains every one of these updates."""
     if left.sum() < _FEWEST and fit.updates.source.basis != "observed":
         return None
+    if not np.any(fit.fits & ~fit.updates.ends & (fit.hypothesis.next_value(fit.updates) != 0)):
+        # No step bootstraps as the fit says, so the others are no exceptions.
+        return None
     some = fit.on(np.flatnonzero(left))
     for fault, values in _other_values(some, rule):
         if np.any([some.misses_with(value) <= 1 for value in values], axis=0).all():

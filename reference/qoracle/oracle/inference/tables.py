@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import Any
 
-Row = dict[Hashable, float]
+Row = dict[Any, float]
 Reader = Callable[[Any, Hashable, Collection[Hashable]], Row]
 """From a table, a state and the actions known so far. A cell that the table lacks is left out."""
 

@@ -16,8 +16,8 @@ from qoracle.oracle.running.child.channel import Channel
 from qoracle.oracle.running.child.program import Program
 from qoracle.oracle.watch import Watched
 
-# Some seconds of a Gym loop, and hundreds of episodes even at Taxi's time limit.
-_MOST_STEPS = 60_000
+# Some seconds of a Gym loop, and over a hundred episodes even at Taxi's time limit.
+_MOST_STEPS = 30_000
 
 
 class _Enough(BaseException):
@@ -50,7 +50,7 @@ class _BoundedWatcher(TableWatcher):
         return self._once(super().reset, env, call)
 
     def step(self, env: Any, call: Callable[[], Any], action: Any) -> Any:
-        if self.steps >= _MOST_STEPS:
+        if self.steps >= _MOST_STEPS and not self._outermost.locked():
             self.send()
             raise _Enough
         return self._once(super().step, env, call, action)
@@ -76,29 +76,30 @@ class _BoundedWatcher(TableWatcher):
 def _watch_environments(watcher: TableWatcher) -> None:
     """Every subclass of `gymnasium.Env`, those that are defined later too."""
 
-    def patch(kind: type) -> None:
+    def patch(kind: Any) -> None:
         if callable(step := vars(kind).get("step")):
 
             @wraps(step)
             def watched_step(env: Any, action: Any, *args: Any, **named: Any) -> Any:
                 return watcher.step(env, lambda: step(env, action, *args, **named), action)
 
-            kind.step = watched_step  # type: ignore[attr-defined]
+            kind.step = watched_step
         if callable(reset := vars(kind).get("reset")):
 
             @wraps(reset)
             def watched_reset(env: Any, *args: Any, **named: Any) -> Any:
                 return watcher.reset(env, lambda: reset(env, *args, **named))
 
-            kind.reset = watched_reset  # type: ignore[attr-defined]
+            kind.reset = watched_reset
 
-    def patch_new(kind: type, **named: Any) -> None:
-        super(gymnasium.Env, kind).__init_subclass__(**named)  # type: ignore[arg-type]
+    def patch_new(kind: Any, /, **named: Any) -> None:
+        super(base, kind).__init_subclass__(**named)
         patch(kind)
 
-    found: list[type] = [gymnasium.Env]
+    base: Any = gymnasium.Env
+    found = [base]
     for kind in found:
-        found += [each for each in type.__subclasses__(kind) if each not in found]
+        found += [each for each in kind.__subclasses__() if each not in found]
     for kind in found[1:]:
         patch(kind)
-    gymnasium.Env.__init_subclass__ = classmethod(patch_new)  # type: ignore[method-assign,assignment]
+    base.__init_subclass__ = classmethod(patch_new)

@@ -60,12 +60,9 @@ class WatchedProbe(ProbeEnv):
         """Take one step."""
         run, state = self._run, self._state
         answer = next_state, reward, terminated, truncated, _ = super().step(action)
-        step = Step(
-            *(len(run.steps) + 1, self._episode, self._first_state),
-            *(state, int(action), reward, next_state, terminated, truncated),
-            mask=self._masks[state],
-            next_mask=self._masks[next_state],
-        )
+        place = len(run.steps) + 1, self._episode, self._first_state
+        step = Step(*place, state, int(action), reward, next_state, terminated, truncated)
+        step = step._replace(mask=self._masks[state], next_mask=self._masks[next_state])
         if len(run.steps) <= self._probe.steps:
             try:
                 run.follower.settle()

@@ -105,7 +105,7 @@ class Updates(Steps):
         legal: The state's action mask, where the learner heeds one; `next_legal` likewise.
         other_row: The next state's row in a second table.
         maxima: The largest value of every row of the table.
-        assumed: The table lacked a cell that the update reads, and 0 stands in for it.
+        assumed: The table lacked the step's own cell, and 0 stands in for it.
         visits: How often the pair has been tried, this step included.
         next_tried: The next state's actions that were played earlier.
         next_played: Those that are played at any time.

@@ -11,7 +11,7 @@ import numpy as np
 from qoracle.oracle.faults import arithmetic, endings, loops, successors, tables, targets
 from qoracle.oracle.faults.behaviour import bootstrap
 from qoracle.oracle.faults.behaviour.choices import Variation
-from qoracle.oracle.faults.behaviour.worked import clipped
+from qoracle.oracle.faults.behaviour.worked import clipped, largest
 from qoracle.oracle.inference.hypothesis import blended, played_next
 from qoracle.oracle.inference.updates import Floats, Updates
 
@@ -46,6 +46,7 @@ NEXT_VALUES = (
     *bootstrap.OPERATORS,
     Variation("pick", lambda steps: steps.action, successors.SAME_ACTION),
     Variation("operator", lambda scores, values: values[0], successors.FIRST_ACTION),
+    Variation("operator", lambda scores, values: largest(values[::2]), successors.SKIPS_SOME),
     Variation("reads_own_row", True, successors.STATE_JUST_LEFT),
 )
 TARGETS = (
@@ -95,8 +96,11 @@ def _overwritten(old: Any, alpha: Any, target: Any, gamma: float) -> Any:
 
 
 ENDINGS = (
-    *bootstrap.TERMINATION,
-    *bootstrap.TRUNCATION,
+    *(
+        each
+        for each in bootstrap.TERMINATION + bootstrap.TRUNCATION
+        if each.fault is not INVERTED.fault
+    ),
     *(
         Variation("branch", (applies, behaviour), fault)
         for fault, behaviour in (
@@ -174,4 +178,5 @@ def _masked_as_zero(updates: Updates) -> Floats:
 
 
 def _whole_table(updates: Updates) -> Floats:
-    return np.zeros_like(updates.next_row) + np.max(np.asarray(updates.maxima), axis=1)[:, None]
+    largest_of_all = np.max(np.asarray(updates.maxima), axis=1, keepdims=True)
+    return np.broadcast_to(largest_of_all, updates.next_row.shape)

@@ -25,7 +25,7 @@ class Visits:
         order = stable_order(pair)
         place = np.arange(len(pair))
         starts = np.append(True, pair[order[1:]] != pair[order[:-1]])
-        tries = self.counts.ravel()[pair]
+        tries: Indices = self.counts.ravel()[pair]
         tries[order] += 1 + place - np.maximum.accumulate(place * starts)
         self.counts.ravel()[pair] = tries
         self._first.ravel()[pair[tries == 1]] = steps.number[tries == 1]

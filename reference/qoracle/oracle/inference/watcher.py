@@ -88,7 +88,8 @@ class TableWatcher:
         self._env, self._state, self._mask = env, _key(observation), _mask(info)
         self._first_state, self._has_begun = self._state, True
         self._episode, self._length = self._episode + 1, 0
-        if hasattr(space := getattr(env, "action_space", None), "n"):
+        space: Any = getattr(env, "action_space", None)
+        if hasattr(space, "n"):
             first = int(getattr(space, "start", 0))
             self._follower.actions |= dict.fromkeys(range(first, first + operator.index(space.n)))
 

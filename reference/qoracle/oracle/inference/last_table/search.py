@@ -8,7 +8,14 @@ import numpy as np
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.inference.last_table.matching import Candidate, Match, Matcher
 from qoracle.oracle.inference.updates import Floats
-from qoracle.oracle.inference.variations import ARITHMETICS, ENDINGS, NEXT_VALUES, SARSA, TARGETS
+from qoracle.oracle.inference.variations import (
+    ARITHMETICS,
+    ENDINGS,
+    INVERTED,
+    NEXT_VALUES,
+    SARSA,
+    TARGETS,
+)
 
 # Where the fitting starts for each schedule: constant, by visit, by episode, and to a floor.
 _SCHEDULES: tuple[dict[str, float], ...] = (
@@ -17,7 +24,9 @@ _SCHEDULES: tuple[dict[str, float], ...] = (
     {"rate": 1.0},
     {"alpha": 0.6, "rate": 4.0, "floor": 0.15},
 )
-_FAULTY = [each for each in (*ENDINGS, *NEXT_VALUES, *TARGETS, *ARITHMETICS) if each.fault]
+_FAULTY = [
+    each for each in (*ENDINGS, INVERTED, *NEXT_VALUES, *TARGETS, *ARITHMETICS) if each.fault
+]
 # Every fault is fitted to a run of up to so many steps, and only the likeliest few to a longer one.
 _SHORT_RUN, _LIKELIEST = 5_000, 4
 

@@ -87,8 +87,8 @@ def _final(cells: Cells, reader: LogReader) -> Floats:
             f"{_some(others)}, and the log has {_some(reader.actions.names)}"
         )
     # An action that was never played still counts in the maximum.
-    for action in sorted(map(str, others)):
-        reader.actions.add(action)
+    for label in sorted(map(str, others)):
+        reader.actions.add(label)
     final = np.pad(
         final, [(0, 0), (0, len(reader.actions) - final.shape[1])], constant_values=np.nan
     )

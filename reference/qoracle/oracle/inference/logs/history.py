@@ -1,5 +1,7 @@
 """The rows that each update read, from the `q_before` and `q_after` of a log."""
 
+from typing import Any
+
 import numpy as np
 
 from qoracle.oracle.inference.printing import with_precision
@@ -50,7 +52,12 @@ class LoggedTable:
         row[each, steps.action] = before
         next_row[loops] = row[loops]
         source = with_precision(source, after, printed=True)
-        columns = {"before": before, "after": after, "row": row, "next_row": next_row}
+        columns: dict[str, Any] = {
+            "before": before,
+            "after": after,
+            "row": row,
+            "next_row": next_row,
+        }
         return Updates(**vars(steps), source=source, **columns), int(jumps.sum())
 
 

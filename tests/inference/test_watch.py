@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import qoracle
-from tests.oracle.watching.learning import (
+from tests.inference.learning import (
     GAMMA,
     Grid,
     assert_right,
