@@ -76,6 +76,7 @@ def test_our_own_error_is_not_the_learners_crash(monkeypatch):
     [
         (lambda q, after: q[after % 64], "wrong-state"),
         (lambda q, after: q[after, :6], "incomplete-max"),
+        (lambda q, after: q.ravel(), "wrong-successor-operator"),
         (lambda q, after: [np.nan if after == 3 else q[after].max()], "not-finite"),
     ],
 )
@@ -103,3 +104,7 @@ def test_a_script_runs_under_the_watcher_until_it_has_shown_enough(
         assert child.ending.kind == "finished", child.ending
     (report,) = map(pickle.loads, sent)
     assert (faults(report), report.passed) == (found, not found), report
+
+
+def test_an_update_that_does_nothing():
+    assert faults(check_update(lambda *_: None, Claim(), Guard(60))) == ["skipped-update"]

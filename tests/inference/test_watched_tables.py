@@ -198,3 +198,15 @@ def test_under_the_command_watch_only_hands_over(monkeypatch):
     monkeypatch.setattr(builtins, "__qoracle__", command, raising=False)
     env = Grid()
     assert qoracle.watch(env, table="q", gamma=0.5) == (env, "q", "q-learning", None, 0.5)
+
+
+def test_a_second_learner_that_starts_late_is_found():
+    def train(env):
+        first = zeros()
+        for s, a, reward, after, ended, _ in transitions(env, 60):
+            first[s, a] = blended(first[s, a], reward, first[after], ended)
+        second = zeros()
+        for s, a, reward, after, ended, cut in transitions(env, 60):
+            second[s, a] = blended(second[s, a], reward, second[after], ended or cut)
+
+    assert "`first` is right, `second` is wrong" in judged(train).summary

@@ -19,7 +19,7 @@ _EQUATIONS = 80
 _HOPELESS = 0.05
 # A clipped or truncated value gives no equation, so the numbers that people use are tried.
 _USUAL_ALPHAS = (0.1, 0.5, 0.2, 0.25, 0.3, 0.4, 0.6, 0.7, 0.75, 0.8, 0.9, 0.05, 1.0)
-_USUAL_GAMMAS = (0.9, 0.99, 0.95, 0.8, 0.75, 0.5, 1.0)
+_USUAL_GAMMAS = (0.9, 0.99, 0.95, 0.8, 0.75, 0.5, 0.999, 1.0)
 # People type short numbers, so each estimate is first tried at these lengths.
 _DIGITS = (2, 3, 4, 9)
 
@@ -41,8 +41,11 @@ def estimated(
             yield Fit(updates, chosen, {"gamma": gamma}, alpha)
     if (measured := _numbers(learner, updates, claim.gamma, clock)) is None:
         return
+    usual = measured | {"gamma": min(_USUAL_GAMMAS, key=lambda g: abs(g - measured["gamma"]))}
+    # A drifting α leaves γ only roughly measured.
+    is_rough = clock is not None and claim.gamma is None
     rounded = ({name: round(x, digits) + 0.0 for name, x in measured.items()} for digits in _DIGITS)
-    for numbers in {str(each): each for each in rounded}.values():
+    for numbers in {str(each): each for each in (*rounded, *[usual] * is_rough)}.values():
         fit = Fit(updates, chosen, numbers, clock or 1.0)
         if clock:
             yield fit

@@ -26,8 +26,8 @@ _NO_RULE = (
 _GAMMA_CHANGES = "The updates do not all have one γ. That is right only if it is meant to change."
 _HIDDEN_WRITES = (
     "Cells changed {:,} times other than by their own step's update, as under replay, traces, a "
-    "delay or a second table. Those cannot be judged from a table's values: check the Python "
-    "source if there is one."
+    "delay, a second table or other keys. Those cannot be judged from a table's values: check "
+    "the Python source if there is one."
 )
 
 
@@ -110,7 +110,9 @@ class Examination:
 
 
 def _is_telling(fit: Fit) -> bool:
-    return len(np.unique(fit.updates.after[fit.fits & fit.updates.moved])) >= _FEWEST_UPDATES
+    """A clip explains any number of updates that end on its bound, so those count as one."""
+    written = fit.updates.after[fit.fits & fit.updates.moved]
+    return len(np.unique(written) if fit.hypothesis.stored else written) >= _FEWEST_UPDATES
 
 
 def _learning(updates: Updates) -> Updates:

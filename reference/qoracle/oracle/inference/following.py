@@ -9,7 +9,8 @@ from qoracle.oracle.inference.finder import Route, Scopes, reachable, running_sc
 from qoracle.oracle.inference.observations import Observation, Rows, Step, observed
 from qoracle.oracle.inference.tables import NOT_A_TABLE, Reader, readers
 
-# A table is made before the first step or soon after. Each search waits twice as long as the last.
+# A table is made before the first step or soon after. Each search waits twice as long as the last,
+# and so do those for a new table once episodes go by in which nothing is learned.
 _LAST_SEARCH = 1024
 # A fair coin sends far more than this share of the updates to each of two tables.
 _LEAST_SHARE = 0.1
@@ -55,7 +56,7 @@ class Follower:
         self._name, self._states, self._caller = name, states, caller
         self._tables: list[Table] = []
         self._pending: Step | None = None
-        self._since_search = 0
+        self._since_search = self._idle_episodes = 0
         self.shown: list[Any] | None = None
         self.actions: dict[Hashable, None] = {}
 
@@ -78,6 +79,7 @@ class Follower:
             table.is_rebound, table.held = now is not table.held, now
             if after is not None:
                 seen = observed(self._pending, before, after, is_whole=bool(self._states))
+                self._idle_episodes *= not seen.moved
                 if seen.moved or not is_last:
                     table.seen[self._pending.number] = seen
                     table.rows = after if self._states and not is_last else None
@@ -88,10 +90,16 @@ class Follower:
         """Read the rows before the learner hears of this step. `settle` comes first."""
         self.actions[step.action] = None
         self._since_search += 1
-        is_due = self._since_search.bit_count() == 1 and self._since_search <= _LAST_SEARCH
-        is_new_episode = self._pending is None or self._pending.episode != step.episode
-        if is_due or (is_new_episode and all(table.held is None for table in self._tables)):
+        if self._pending is not None and self._pending.episode != step.episode:
+            self._idle_episodes += 1
+            is_lost = self._idle_episodes.bit_count() == 1 and self._idle_episodes > 1
+            if is_lost or all(table.held is None for table in self._tables):
+                self._search(step)
+        if self._since_search.bit_count() == 1 and self._since_search < _LAST_SEARCH:
             self._search(step)
+        elif self._since_search % _LAST_SEARCH == 0 and self.shown is None:
+            # Whatever has not changed by now only costs time.
+            self._tables = list(filter(_learns, self._tables)) or self._tables
         # The state before is read as well, so that a late update is not taken for a misplaced one.
         near = {step.state, step.next_state, step.first_state, (self._pending or step).state}
         for table in self._tables:
@@ -110,10 +118,7 @@ class Follower:
         learners = [Learner(table, list(table.seen.values())) for table in changed]
         if len(changed) > 1 or (changed and len(self.shown or ()) > 1):
             first, second = (changed + [t for t in self._tables if t is not changed[0]])[:2]
-            alone = len(_moves(second) - _moves(first))
-            take_turns = not _moves(first) & _moves(second) and alone > _LEAST_SHARE * len(
-                _moves(first)
-            )
+            take_turns = _take_turns(_moves(first), _moves(second))
             if take_turns or self.shown:
                 learners[:2] = [
                     Learner(first, list(_paired(first, second, take_turns)), take_turns)
@@ -159,6 +164,13 @@ def _learns(table: Table) -> bool:
     if any(seen.after != seen.row.get(seen.step.action, 0) + 1 for seen in moved):
         return True
     return not _moves(table) and any(seen.elsewhere for seen in table.seen.values())
+
+
+def _take_turns(one: set[int], other: set[int]) -> bool:
+    """Whether two tables share the steps, as in a double method, and not just follow each other."""
+    if one & other or len(other) <= _LEAST_SHARE * len(one):
+        return False
+    return max(min(one), min(other)) < min(max(one), max(other))
 
 
 def _paired(first: Table, second: Table, take_turns: bool) -> Iterator[Observation]:

@@ -45,6 +45,7 @@ class Observation(NamedTuple):
     Attributes:
         elsewhere: The changes to cells other than the step's own.
         maxima: The largest value of every row, where the whole table was read.
+        column_maximum: The largest value of the step's action in any state, likewise.
         other_row: The next state's row in a second table.
     """
 
@@ -54,6 +55,7 @@ class Observation(NamedTuple):
     after: float
     elsewhere: list[Write]
     maxima: list[float] | None = None
+    column_maximum: float = 0.0
     other_row: Row | None = None
 
     @property
@@ -78,8 +80,13 @@ def observed(step: Step, before: Rows, after: Rows, *, is_whole: bool = False) -
     if step.action not in before[step.state]:
         for each in (row, next_row) if step.state == step.next_state else (row,):
             each.pop(step.action, None)
-    maxima = [max(each.values(), default=0.0) for each in before.values()] if is_whole else None
-    return Observation(step, row, next_row, after[step.state].get(step.action, 0.0), writes, maxima)
+    seen = Observation(step, row, next_row, after[step.state].get(step.action, 0.0), writes)
+    if not is_whole:
+        return seen
+    return seen._replace(
+        maxima=[max(each.values(), default=0.0) for each in before.values()],
+        column_maximum=max(each.get(step.action, 0.0) for each in before.values()),
+    )
 
 
 def _differ(one: float, other: float) -> bool:
@@ -135,6 +142,7 @@ class Numbering:
             ].swapaxes(0, 1)
         if seen[0].maxima is not None:
             optional["maxima"] = np.array([each.maxima for each in seen])
+            optional["column_maximum"] = np.array([each.column_maximum for each in seen])
         if seen[0].other_row is not None:
             optional["other_row"] = self._matrix([each.other_row or {} for each in seen])
         is_printed = source.designed and source.basis == "inferred"

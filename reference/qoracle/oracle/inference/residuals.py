@@ -44,7 +44,9 @@ def read_residuals(fit: Fit, notes: Notes, hidden_writes: int = 0) -> None:
     ):
         return
     # In a log every operand but α and γ is given, and the other rows pin those two down.
-    is_lone = fit.share >= NEARLY_ALL and hidden_writes <= left.sum()
+    is_lone = (
+        fit.share >= NEARLY_ALL and hidden_writes <= left.sum() and not updates.source.hides_endings
+    )
     basis: Basis = updates.source.basis
     basis = "inferred" if basis == "reported" and not is_lone else basis
     if not notes.accuse(witnessed(arithmetic.UNEXPLAINED, fit, left, basis=basis)):

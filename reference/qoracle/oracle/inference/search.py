@@ -96,7 +96,7 @@ def _fitted(sample: Updates, chosen: Choices, claim: Claim, must_be_possible: bo
     """A schedule explains something by chance, so it must do far better than a constant."""
     best = None
     # Two variations and a schedule together are too many to try, and too free to believe.
-    for clock in [None, *CLOCKS] if len(chosen) < 2 and must_be_possible else [None]:
+    for clock in [None, *_clocks(sample)] if len(chosen) < 2 and must_be_possible else [None]:
         fits = estimated(sample, chosen, claim, clock)
         fit = _best(each for each in fits if is_possible(each, claim) or not must_be_possible)
         if fit and (best is None or 1 - fit.share < (1 - best.share) / 2):
@@ -104,6 +104,11 @@ def _fitted(sample: Updates, chosen: Choices, claim: Claim, must_be_possible: bo
         if best and best.share >= NEARLY_ALL:
             break
     return best
+
+
+def _clocks(updates: Updates) -> list[str]:
+    """An α that is handed to the code follows no schedule."""
+    return [] if updates.source.basis == "observed" else list(CLOCKS)
 
 
 def is_possible(fit: Fit, claim: Claim) -> bool:
@@ -169,7 +174,7 @@ def _rescheduled(fit: Fit) -> Fit | None:
     left = np.sum(fit.departs & ~fit.updates.ends)
     if left < _FEWEST_FOR_A_SCHEDULE:
         return None
-    other = _best(replace(fit, alpha=clock) for clock in CLOCKS)
+    other = _best(replace(fit, alpha=clock) for clock in _clocks(fit.updates))
     if other and 10 * np.sum(other.departs & ~fit.updates.ends) <= left:
-        return other if other.departs.sum() < fit.departs.sum() else None
+        return other if other.support > fit.support and other.share > fit.share else None
     return None

@@ -28,11 +28,14 @@ def scheduled_range(
         implied: The α that each update would need, give or take its `uncertainty`.
         trusted: The updates that may speak for their neighbours.
     """
+    if len(trusted) <= 2 * _NEIGHBOURS:
+        # Nothing is known, and a range from 0 to 1 would explain anything.
+        return np.full(len(clock), np.nan), np.full(len(clock), np.nan)
     time = clock * len(clock) + np.arange(len(clock))
     trusted = trusted[np.argsort(time[trusted])]
     early, late = np.array_split(implied[trusted], 2)
     # Before the first update and after the last, a schedule may be anywhere further out.
-    ends = (0.0, 1.0) if len(late) and np.median(late) > 1.01 * np.median(early) else (1.0, 0.0)
+    ends = (0.0, 1.0) if np.median(late) > 1.01 * np.median(early) else (1.0, 0.0)
     earlier = np.searchsorted(time[trusted], time, "left")
     later = np.searchsorted(time[trusted], time, "right") + _NEIGHBOURS
 

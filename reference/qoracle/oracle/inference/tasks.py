@@ -11,6 +11,8 @@ from typing import Any
 import gymnasium
 
 from qoracle.oracle.claim import Claim
+from qoracle.oracle.guard import Crash, Guard
+from qoracle.oracle.inference.train import infer_train
 from qoracle.oracle.inference.watcher import TableWatcher
 from qoracle.oracle.running.child.channel import Channel
 from qoracle.oracle.running.child.program import Program
@@ -103,3 +105,13 @@ def _watch_environments(watcher: TableWatcher) -> None:
     for kind in found[1:]:
         patch(kind)
     base.__init_subclass__ = classmethod(patch_new)
+
+
+def infer_function(program: Program, channel: Channel, options: Mapping[str, Any]) -> None:
+    """Send the pickled report on a training function, judged by its table's values."""
+    claim = Claim(**options["claim"])
+    try:
+        report = infer_train(program.function(), claim, Guard(options["seconds"]))
+    except Crash as crash:
+        report = crash.report(claim)
+    channel.send(pickle.dumps(report))

@@ -105,6 +105,7 @@ class Updates(Steps):
         legal: The state's action mask, where the learner heeds one; `next_legal` likewise.
         other_row: The next state's row in a second table.
         maxima: The largest value of every row of the table.
+        column_maximum: The largest value of the step's action in any state.
         assumed: The table lacked the step's own cell, and 0 stands in for it.
         visits: How often the pair has been tried, this step included.
         next_tried: The next state's actions that were played earlier.
@@ -120,6 +121,7 @@ class Updates(Steps):
     next_legal: Flags | None = None
     other_row: Floats | None = None
     maxima: Floats | None = None
+    column_maximum: Floats | None = None
     assumed: Flags | None = None
     visits: Indices | None = None
     next_tried: Flags | None = None

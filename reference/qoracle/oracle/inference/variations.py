@@ -80,7 +80,9 @@ CLIPPED_TARGET = Variation(
     lambda q, a, y, g: blended(q, a, clipped(y, -1, 1), g),
     targets.clipped_to("target", -1, 1),
 )
-WHOLE_TABLE = Variation("row", lambda u: _whole_table(u), successors.WHOLE_TABLE)
+WHOLE_TABLE = Variation(
+    "row", lambda u: _throughout(u, np.max(u.maxima, axis=1)), successors.WHOLE_TABLE
+)
 FROM_OLD_VALUE = Variation(
     "row", lambda u: np.maximum(u.next_row, u.before[:, None]), successors.FROM_OLD_VALUE
 )
@@ -117,6 +119,7 @@ RARE = (
     *(
         Variation("branch", (applies, _unchanged), loops.skipped(kind))
         for kind, applies in (
+            ("steps of any kind", lambda s: s.number > 0),
             ("steps with the first action", lambda s: s.action == 0),
             ("steps with a reward of 0", lambda s: s.reward == 0),
             ("steps that stay in their state", lambda s: s.state == s.next_state),
@@ -149,21 +152,23 @@ def variations_for(updates: Updates, both_learn: bool) -> Iterator[Variation]:
         yield from NEXT_VALUES
     if updates.maxima is not None:
         yield WHOLE_TABLE
+        yield Variation("row", lambda u: _throughout(u, u.column_maximum), successors.OVER_STATES)
     yield Variation("actions", lambda u: u.next_tried, successors.TRIED_ONLY)
     yield from (FROM_OLD_VALUE, *TARGETS, *ARITHMETICS, CLIPPED_TARGET, *CLIPPED, SCALED)
-    written = updates.after[updates.moved & np.isfinite(updates.after)]
+    shown = updates.moved & np.isfinite(updates.after)
+    written = updates.after[shown]
     if np.all(written == np.trunc(written)):
         yield INTEGERS
-    if clipping := _clipping(written):
+    if clipping := _clipping(updates.before[shown], written):
         yield clipping
 
 
-def _clipping(written: Floats) -> Variation | None:
-    """A clip shows as updates that end on the very same largest or smallest value."""
+def _clipping(before: Floats, written: Floats) -> Variation | None:
+    """A clip shows as updates from different values that end on the very same extreme one."""
     if not len(written):
         return None
     low, high = (
-        float(end) if np.sum(written == end) > 1 else beyond
+        float(end) if len(np.unique(before[written == end])) > 1 else beyond
         for end, beyond in ((written.min(), -np.inf), (written.max(), np.inf))
     )
     if low == high or (low, high) == (-np.inf, np.inf):
@@ -177,6 +182,6 @@ def _masked_as_zero(updates: Updates) -> Floats:
     return np.where(has_masked, updates.next_row.clip(min=0), updates.next_row)
 
 
-def _whole_table(updates: Updates) -> Floats:
-    largest_of_all = np.max(np.asarray(updates.maxima), axis=1, keepdims=True)
-    return np.broadcast_to(largest_of_all, updates.next_row.shape)
+def _throughout(updates: Updates, value: Any) -> Floats:
+    """A next row that holds this one value."""
+    return np.broadcast_to(value[:, None], updates.next_row.shape)
