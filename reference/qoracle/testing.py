@@ -4,15 +4,16 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from inspect import signature
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qoracle.oracle.check import check
 from qoracle.oracle.faults import FAULT_CLASSES
+from qoracle.oracle.kinds import kind_of
 from qoracle.oracle.rendering import finding_text
-from qoracle.oracle.report import Report
-from qoracle.oracle.subjects import kind_of
+from qoracle.oracle.report import EXERCISES, Report
 from qoracle_spec.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ _FAULTS_BY_KIND = {
     "update": _OF_A_TARGET
     | _OF_A_MAXIMUM
     | {"wrong-state", "action-timing", "last-step-dropped", "error-clipping", "storage"}
+    | {"bootstrap-dropped", "skipped-update", "stray-write", "not-finite"}
     | {"parameter-mismatch"},
     "planner": _OF_A_TARGET
     | _OF_A_MAXIMUM
@@ -105,8 +107,6 @@ class Check:
         return "\n\n".join(finding_text(each) for each in report.findings if each.id == self.name)
 
     def _doubt(self, report: Report) -> str:
-        from qoracle.oracle.diagnosis.notes import EXERCISES
-
         if not report.passed and (report.verdict != "wrong" or self.name == "rule"):
             return f"not judged, since the verdict is {report.verdict}"
         unseen = EXERCISES.get(_SHOWN_BY.get(self.name, ""), "")
@@ -141,7 +141,7 @@ def parametrize_with_checks(
 def _check_names(subject: Subject | None, options: dict[str, Any]) -> Iterator[str]:
     kind = options.get("kind")
     if callable(subject):
-        kind = kind_of(subject, kind)
+        kind = kind_of(_label(subject, options), signature(subject), kind)
     elif kind is None and (subject is None or ":" not in Path(subject).name):
         kind = "train"
     # A function that is named by its address is not imported here, so it may be of any kind.

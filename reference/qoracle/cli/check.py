@@ -1,7 +1,7 @@
 """`qoracle check`."""
 
 import json
-import signal
+import os
 import sys
 from typing import Any
 
@@ -11,13 +11,25 @@ from qoracle.cli.options import json_option
 from qoracle.oracle.claim import DEEP_RULES, TABULAR_RULES
 from qoracle.oracle.guard import DEFAULT_TIMEOUT
 from qoracle.oracle.kinds import KINDS
+from qoracle.text import printable_lines
+from qoracle_spec.errors import InputError
 
 _RULES = ", ".join(TABULAR_RULES + DEEP_RULES)
 
 
-@click.command("check", short_help="Is this code Q-learning? If not, what is wrong with it?")
-@click.argument("subject", required=False)
-@click.argument("args", nargs=-1)
+class _Check(click.Command):
+    """Only the words after -- are a script's arguments, and click would not tell them apart."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta["script arguments"] = tuple(args[end + 1 :])
+        return super().parse_args(ctx, args[:end])
+
+
+@click.command(
+    "check", cls=_Check, short_help="Is this code Q-learning? If not, what is wrong with it?"
+)
+@click.argument("subjects", metavar="[SUBJECT]... [-- ARGS]", nargs=-1)
 @click.option(
     "--as",
     "kind",
@@ -31,6 +43,8 @@ _RULES = ", ".join(TABULAR_RULES + DEEP_RULES)
 @click.option("--table", metavar="FILE", help="The table at the end of a log.")
 @click.option("--watch", metavar="NAME", help="A script's table, where it has several.")
 @click.option("--exec", "command", metavar="COMMAND", help="A program in any language.")
+@click.option("--python", metavar="PATH", help="The interpreter that runs the subject.")
+@click.option("--keep", metavar="FOLDER", help="Copy there the files that the subject saved.")
 @click.option(
     "--timeout",
     type=float,
@@ -38,17 +52,29 @@ _RULES = ", ".join(TABULAR_RULES + DEEP_RULES)
     help=f"The time that the subject may take; {DEFAULT_TIMEOUT:g} for a function.",
 )
 @json_option
-def command(subject: str | None, as_json: bool, **options: Any) -> None:
+def command(subjects: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Is this code Q-learning? If not, what is wrong with it, and where?
 
     SUBJECT is file.py:name, package.module:name, a script, a notebook or a log. Words after -- are
     a script's arguments. The exit status is 0 for right and right-if, 1 for wrong and
-    different-rule, and 3 for inconclusive and crashed.
+    different-rule, and 3 for inconclusive and crashed. Of several subjects, it is 1 if any would
+    give 1, and else 3 if any would give 3.
     """
     from qoracle.oracle.check import check
 
-    # Leaving by an exception lets the subject's processes be ended too.
-    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    report = check(subject, **options)
-    click.echo(json.dumps(report.to_json()) if as_json else str(report))
-    sys.exit(report.exit_status)
+    args = click.get_current_context().meta["script arguments"]
+    if len(subjects) < 2:
+        report = check(*subjects, args=args, **options)
+        click.echo(json.dumps(report.to_json()) if as_json else str(report))
+        sys.exit(report.exit_status)
+    for subject in subjects:
+        if ":" not in subject and not os.path.exists(subject):
+            raise InputError(f"{subject}: there is no such file; a script's arguments go after --")
+    reports = [(subject, check(subject, args=args, **options)) for subject in subjects]
+    if as_json:
+        listed = [{"subject": subject, **report.to_json()} for subject, report in reports]
+        click.echo(json.dumps({"reports": listed}))
+    else:
+        click.echo("\n\n".join(f"== {printable_lines(name)}\n{each}" for name, each in reports))
+    statuses = {report.exit_status for _, report in reports}
+    sys.exit(1 if 1 in statuses else max(statuses))

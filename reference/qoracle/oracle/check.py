@@ -1,5 +1,6 @@
 """`qoracle.check`: sends a subject to the runner for its kind."""
 
+import traceback
 from collections.abc import Callable, Sequence
 from functools import partial
 from os import PathLike, fspath
@@ -7,16 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from qoracle.oracle.claim import Claim, read_claim
-from qoracle.oracle.guard import DEFAULT_TIMEOUT, Crash, Guard
-from qoracle.oracle.isolation import isolated
+from qoracle.oracle.guard import DEFAULT_TIMEOUT, Crash, InternalError
 from qoracle.oracle.kinds import KINDS
 from qoracle.oracle.report import Report
-from qoracle.oracle.subjects import Subject, kind_of, load_function
+from qoracle.oracle.running.subject import Setup, function_subject, script_subject
 from qoracle_spec.errors import InputError
 from qoracle_spec.exact import Numeric
 
 _SCRIPT_SUFFIXES = (".py", ".ipynb")
 _MAX_TIMEOUT = 1e6
+_OUR_FAULT = (
+    "This is a fault in qoracle, and says nothing of your code. Please report it with the traceback."
+)
 
 
 def check(
@@ -32,10 +35,13 @@ def check(
     watch: str | None = None,
     args: Sequence[str] = (),
     command: str | Sequence[str] | None = None,
+    python: str | PathLike[str] | None = None,
+    keep: str | PathLike[str] | None = None,
 ) -> Report:
     """Judge Q-learning code against the specification.
 
-    A function runs in this process. Code that is named by its address runs in a child process.
+    A function object runs in this process, and what it writes is not contained. Code that is named
+    by an address, a path or a command runs in a private copy of its project.
 
     Args:
         subject: A function, `file.py:name`, `package.module:name`, a script, a notebook or a log.
@@ -50,6 +56,8 @@ def check(
         watch: The name of a script's table, where it has several.
         args: A script's own arguments.
         command: A program that speaks the JSON-lines protocol, in place of a subject.
+        python: The interpreter that runs the subject. It need not have qoracle.
+        keep: A folder that receives the files which the subject saved.
 
     Raises:
         InputError: The subject cannot be found, or an option does not fit it.
@@ -61,8 +69,10 @@ def check(
         raise InputError(f"timeout must be above 0 and at most {_MAX_TIMEOUT:,.0f} seconds")
     if (subject is None) == (command is None):
         raise InputError("give one thing to check: a subject, or a command with --exec")
-    seconds = timeout or DEFAULT_TIMEOUT
     given = {"--as": kind, "--table": table, "--watch": watch, "script arguments": args or None}
+    given |= {"--python": python, "--keep": keep}
+    setup = Setup(None if python is None else fspath(python), None if keep is None else Path(keep))
+    seconds = timeout or DEFAULT_TIMEOUT
 
     def allow_only(what: str, *allowed: str) -> None:
         for option, value in given.items():
@@ -73,35 +83,47 @@ def check(
         from qoracle.oracle.foreign.check import check_command
 
         assert command is not None
-        allow_only("--exec", "--as")
-        return check_command(command, kind, claim, seconds)
+        allow_only("--exec", "--as", "--keep")
+        return _answered(partial(check_command, command, kind, claim, seconds, setup), claim)
     if callable(subject):
-        allow_only("a function", "--as")
-        return _check_function(subject, kind, claim, seconds)
+        from qoracle.oracle.runners.function import check_object
+
+        allow_only("a function object, which runs in this process", "--as")
+        return _answered(partial(check_object, subject, kind, claim, seconds), claim)
     address = fspath(subject)
     path = Path(address)
     if ":" in path.name and not path.exists():
-        allow_only("a function", "--as")
-        return isolated(partial(_check_function, address, kind, claim, seconds), claim, seconds)
+        from qoracle.oracle.runners.function import check_address
+
+        allow_only("a function", "--as", "--python", "--keep")
+        named = function_subject(address)
+        return _answered(partial(check_address, named, kind, claim, seconds, setup), claim)
     if not path.exists():
         raise InputError(f"{address}: there is no such file")
     if path.suffix.lower() in _SCRIPT_SUFFIXES:
-        from qoracle.oracle.watching.script import check_script
+        from qoracle.oracle.runners.script import check_script
 
-        allow_only("a script (name a function as file.py:name)", "--watch", "script arguments")
-        return check_script(path, tuple(args), watch, claim, timeout)
-    from qoracle.oracle.logs.check import check_log
+        what = "a script (name a function as file.py:name)"
+        allow_only(what, "--watch", "script arguments", "--python", "--keep")
+        script = script_subject(address, args)
+        return _answered(partial(check_script, script, watch, claim, timeout, setup), claim)
+    from qoracle.oracle.inference.logs.check import check_log
 
     allow_only("a log", "--table")
-    return check_log(path, table, claim)
+    return _answered(partial(check_log, path, table, claim), claim)
 
 
-def _check_function(
-    subject: Subject | str, kind: str | None, claim: Claim, seconds: float
-) -> Report:
-    guard = Guard(seconds)
+def _answered(run: Callable[[], Report], claim: Claim) -> Report:
+    """Only the subject's own failure is `crashed`. Any other error is ours."""
     try:
-        function = load_function(subject, guard) if isinstance(subject, str) else subject
-        return KINDS[kind_of(function, kind)].check(function, claim, guard)
+        return run()
     except Crash as crash:
         return crash.report(claim)
+    except InputError:
+        raise
+    except InternalError as error:
+        summary, shown = error.summary, error.traceback or traceback.format_exc()
+    except Exception as error:
+        summary, shown = f"{type(error).__name__}: {error}", traceback.format_exc()
+    summary = f"qoracle itself failed ({summary})."
+    return Report("inconclusive", claim.rule, summary, needed=(_OUR_FAULT,), traceback=shown)

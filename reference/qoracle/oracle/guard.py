@@ -21,14 +21,17 @@ _ENTRANCES = (__file__, contextmanager.__code__.co_filename)
 class Crash(Exception):
     """The subject raised, exited, hung or returned nonsense."""
 
-    def __init__(self, summary: str, traceback: str | None = None) -> None:
+    def __init__(
+        self, summary: str, traceback: str | None = None, needed: tuple[str, ...] = ()
+    ) -> None:
         super().__init__(summary)
-        self.summary = summary
-        self.traceback = traceback
+        self.summary, self.traceback, self.needed = summary, traceback, needed
 
     def report(self, claim: Claim) -> Report:
         """The `crashed` verdict."""
-        return Report("crashed", claim.rule, self.summary, traceback=self.traceback)
+        return Report(
+            "crashed", claim.rule, self.summary, needed=self.needed, traceback=self.traceback
+        )
 
 
 class InternalError(Exception):
@@ -115,7 +118,7 @@ def too_late(seconds: float) -> str:
 def subject_traceback(error: BaseException) -> str:
     """The traceback with the oracle's own frames left out."""
     shown = traceback.TracebackException.from_exception(error)
-    hidden = (OWN_CODE, "<frozen", contextmanager.__code__.co_filename)
+    hidden = (OWN_CODE, "<frozen", "<qoracle", contextmanager.__code__.co_filename)
     shown.stack[:] = [frame for frame in shown.stack if not frame.filename.startswith(hidden)]
     if isinstance(error, _TimeIsUp):
         return "".join(["Still running (most recent call last):\n", *shown.stack.format()])

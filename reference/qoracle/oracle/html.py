@@ -2,7 +2,7 @@
 
 from html import escape
 
-from qoracle.oracle.rendering import note_sections, parameters_text, witness_rows
+from qoracle.oracle.rendering import formula_lines, note_sections, parameters_text, witness_rows
 from qoracle.oracle.report import Finding, Report
 from qoracle.text import printable_lines
 
@@ -19,6 +19,8 @@ def report_html(report: Report) -> str:
     parts.append(f"<p>{'' if parts else verdict + ': '}{_text(report.summary)}</p>")
     if parameters := parameters_text(report):
         parts.append(f"<p>{_text(parameters)}</p>")
+    if formulas := "\n".join(formula_lines(report)):
+        parts.append(f"<pre>{_text(formulas)}</pre>")
     if report.traceback:
         parts.append(f"<pre>{_text(report.traceback.rstrip())}</pre>")
     for title, notes in note_sections(report).items():

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from inspect import Signature
 from pkgutil import resolve_name
 from typing import Any
 
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.guard import Guard
 from qoracle.oracle.report import Report
+from qoracle_spec.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -65,3 +67,40 @@ KINDS = {
         needs_names=True,
     ),
 }
+
+
+def kind_of(function_name: str, signature: Signature, stated: str | None) -> str:
+    """The stated kind if the function can be called that way, or else the one that fits best."""
+    takes = f"{function_name}{signature}"
+    fitting = [name for name, kind in KINDS.items() if _accepts(signature, len(kind.parameters))]
+    if stated is not None:
+        if stated not in fitting:
+            raise InputError(f"{takes} cannot be called as {KINDS[stated].usage(stated)}")
+        return stated
+    if not fitting:
+        usages = "; ".join(kind.usage(name) for name, kind in KINDS.items())
+        raise InputError(f"{takes} has none of the signatures that can be checked: {usages}")
+    names = [name.lower() for name in signature.parameters]
+
+    def likeness(name: str) -> int:
+        expected = (parameter.lower() for parameter in KINDS[name].parameters)
+        return sum(given == wanted for given, wanted in zip(names, expected, strict=False))
+
+    likely = [
+        name
+        for name in fitting
+        if not KINDS[name].needs_names or likeness(name) == len(KINDS[name].parameters)
+    ]
+    if not likely:
+        usages = " or ".join(KINDS[name].usage(name) for name in fitting)
+        raise InputError(f"{takes} could be called as {usages}; say which with --as")
+    # Ties go to the first in KINDS, where the common kinds stand.
+    return max(likely, key=likeness)
+
+
+def _accepts(signature: Signature, count: int) -> bool:
+    try:
+        signature.bind(*range(count))
+    except TypeError:
+        return False
+    return True

@@ -7,6 +7,16 @@ from qoracle.oracle.report import Finding, Report, Witness
 from qoracle.text import printable_lines
 
 _WIDTH = 100
+_TARGETS = {
+    **dict.fromkeys(("q-learning", "q-lambda", "naive-q-lambda"), "r + γ·max Q[s′]"),
+    **dict.fromkeys(("sarsa", "sarsa-lambda"), "r + γ·Q[s′, a′]"),
+    **dict.fromkeys(("double-q", "double-dqn"), "r + γ·Q′[s′, argmax Q[s′]]"),
+    "expected-sarsa": "r + γ·Σ π(b | s′)·Q[s′, b]",
+    "dqn": "r + γ·max Q′[s′]",
+    "n-step-q": "r₀ + γ·r₁ + … + γⁿ·max Q[sₙ]",
+    "n-step-sarsa": "r₀ + γ·r₁ + … + γⁿ·Q[sₙ, aₙ]",
+    "monte-carlo": "r₀ + γ·r₁ + γ²·r₂ + …",
+}
 
 
 def report_text(report: Report) -> str:
@@ -16,12 +26,25 @@ def report_text(report: Report) -> str:
     overview = textwrap.fill(summary, _WIDTH, subsequent_indent="  ")
     if parameters := parameters_text(report):
         overview += f"\n  {parameters}"
+    overview += "".join(f"\n  {line}" for line in formula_lines(report))
     blocks.append(overview)
     if report.traceback:
         blocks.append(textwrap.indent(report.traceback.rstrip(), "  "))
     for title, notes in note_sections(report).items():
         blocks.append("\n".join([f"{title}:", *(_wrapped(note, "  - ") for note in notes)]))
     return printable_lines("\n\n".join(blocks))
+
+
+def formula_lines(report: Report) -> list[str]:
+    """The update as the code computes it, above the one that its rule requires."""
+    if report.formula is None or report.formula_place is None:
+        return []
+    rows = {f"{report.formula_place} computes": report.formula}
+    if report.rule in _TARGETS:
+        step = "α·e·δ in every cell, where δ = " if report.rule.endswith("lambda") else "α·"
+        error = f"({_TARGETS[report.rule]} − Q[s, a])"
+        rows[f"{report.rule} requires"] = f"{'Q' if 'δ' in step else 'Q[s, a]'} + {step}{error}"
+    return [f"{name:>{max(map(len, rows))}} {text}" for name, text in rows.items()]
 
 
 def note_sections(report: Report) -> dict[str, tuple[str, ...]]:

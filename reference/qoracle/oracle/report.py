@@ -17,6 +17,16 @@ _EXIT_STATUS = {
     "inconclusive": 3,
     "crashed": 3,
 }
+EXERCISES = {
+    "bootstrap": "No update bootstrapped from a value other than 0.",
+    "termination": "No update was made at a termination, so its handling was not seen.",
+    "mask": "No episode terminated in a state whose row is not 0, so a terminal mask was not seen.",
+    "truncation": "No time limit fell on a state whose value is not 0, so its handling is unseen.",
+    "negative": "No next row had a negative maximum, so a maximum that starts at 0 would not show.",
+    "off-policy": "Every next action was greedy, so Q-learning and SARSA would look the same.",
+    "legal": "No action mask was used, so the maximum over legal actions was not seen.",
+}
+"""What a report says of each thing that the evidence could not have shown."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,8 @@ class Report:
         not_exercised: What the evidence could not have shown.
         needed: What would decide an `inconclusive`.
         traceback: The subject's own traceback, where it crashed.
+        formula: The update as the code computes it, in its own names, where that was recorded.
+        formula_place: The file and the line that compute it.
     """
 
     verdict: Verdict
@@ -90,6 +102,8 @@ class Report:
     not_exercised: tuple[str, ...] = ()
     needed: tuple[str, ...] = ()
     traceback: str | None = None
+    formula: str | None = None
+    formula_place: str | None = None
 
     @property
     def exit_status(self) -> int:

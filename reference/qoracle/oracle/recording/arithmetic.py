@@ -1,0 +1,75 @@
+"""One small function for each piece of arithmetic, which computes it and notes the result."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any, Callable
+
+from .notes import CALC, HEAVIEST, PLAIN, READ_WEIGHT, Note, limit, noted, notes, of_rewards, sweep
+from .notes import NUMBERS, types
+from .sites import sites
+from .vectors import dotted, each
+
+calculations: list[Callable[..., Any]] = []
+
+# Most arithmetic touches no table, and leaves at the first test. A float is always a new object.
+_SOURCE = """
+def at(site):
+    def calculation({operands}):
+        value = {template}
+        {lookups}
+        weight = {weight}
+        if not weight:
+            return value
+        if type(value) is float and READ_WEIGHT <= weight < HEAVIEST:
+            notes[id(value)] = value, weight, CALC, site, ({operands},), ({notes},)
+            if len(notes) > limit[0]:
+                sweep()
+            return value
+        return calculated(value, weight, site, ({operands},), ({notes},))
+    return calculation
+"""
+
+
+def add_calculation(site: int, literals: tuple[bool, ...]) -> int:
+    """Number a site's function. It is compiled when it is first called, as most never are."""
+    number = len(calculations)
+
+    def first_call(*operands: Any) -> Any:
+        calculations[number] = _maker(sites[site].template, literals)(site)
+        return calculations[number](*operands)
+
+    calculations.append(first_call)
+    return number
+
+
+@cache
+def _maker(template: str, literals: tuple[bool, ...]) -> Callable[[int], Callable[..., Any]]:
+    variable = [index for index, is_literal in enumerate(literals) if not is_literal]
+    source = _SOURCE.format(
+        template=template,
+        operands=", ".join(f"x{index}" for index in range(len(literals))),
+        lookups="; ".join(f"n{index} = get(id(x{index}), PLAIN)" for index in variable),
+        weight=" + ".join(f"n{index}[1]" for index in variable),
+        notes=", ".join(f"n{i}" if i in variable else "PLAIN" for i in range(len(literals))),
+    )
+    names: dict[str, Any] = {"get": notes.get, "notes": notes, "limit": limit, "sweep": sweep}
+    names.update(CALC=CALC, HEAVIEST=HEAVIEST, PLAIN=PLAIN, READ_WEIGHT=READ_WEIGHT)
+    names.update(calculated=calculated)
+    exec(compile(source, "<qoracle arithmetic>", "exec"), names)
+    maker: Callable[[int], Callable[..., Any]] = names["at"]
+    return maker
+
+
+def calculated(
+    value: Any, weight: int, site: int, operands: tuple[Any, ...], origins: tuple[Note, ...]
+) -> Any:
+    """Note a result of any type."""
+    if "@" in sites[site].template and types[type(value)] in NUMBERS and len(operands) == 2:
+        return dotted(value, *operands)
+    if not READ_WEIGHT <= weight < HEAVIEST:
+        return of_rewards(value, origins)
+    if type(value) is list and sites[site].template == "(x0 + x1)":
+        if all(type(operand) is list for operand in operands) and value is not operands[0]:
+            return [*each(operands[0]), *each(operands[1])]
+    return noted(value, weight, CALC, site, operands, origins)

@@ -1,1 +1,0 @@
-"""Checking scripts and notebooks as they stand, by watching their environments and tables."""
