@@ -210,3 +210,26 @@ def test_a_second_learner_that_starts_late_is_found():
             second[s, a] = blended(second[s, a], reward, second[after], ended or cut)
 
     assert "`first` is right, `second` is wrong" in judged(train).summary
+
+
+def test_costs_with_a_minimum_in_the_target_and_in_acting():
+    def train(env):
+        q, chance = zeros(), random.Random(0)
+        for _ in range(40):
+            (s, _), over = env.reset(), False
+            while not over:
+                a = chance.randrange(ACTIONS) if chance.random() < 0.3 else q[s].argmin()
+                after, reward, ended, cut, _ = env.step(a)
+                q[s, a] = blended(q[s, a], -reward, [q[after].min()], ended)
+                s, over = after, ended or cut
+
+    assert "costs" in judged(train).conditions[0]
+
+
+def test_rewards_may_be_scaled_to_any_size():
+    def train(env):
+        q = zeros()
+        for s, a, reward, after, ended, _ in transitions(env):
+            q[s, a] = blended(q[s, a], 1e-12 * reward, q[after], ended)
+
+    assert judged(train).verdict in ("right-if", "inconclusive")

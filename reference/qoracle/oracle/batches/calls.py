@@ -8,7 +8,6 @@ import numpy as np
 from qoracle.oracle.batches.equation import Case, Equation, Sample
 from qoracle.oracle.guard import Crash, Guard
 from qoracle.oracle.results import SINGLE_PRECISION, Floats, as_floats, described
-from qoracle.oracle.subjects import Subject
 
 # Deep code computes in float32 whatever it is given, so no finer precision is asked of it.
 _PRECISIONS = {"bfloat16": 2.0**-7, "float16": 2.0**-10}
@@ -25,7 +24,7 @@ class Caller:
 
     def __init__(
         self,
-        function: Subject,
+        function: Callable[..., Any],
         guard: Guard,
         equation: Equation,
         calling: Callable[[dict[str, Any]], dict[str, Any]] = dict,

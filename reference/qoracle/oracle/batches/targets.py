@@ -38,7 +38,6 @@ from qoracle.oracle.faults.endings import AS_TERMINAL, PAST_TERMINAL
 from qoracle.oracle.faults.successors import FIRST_ACTION, OTHER_OPERATOR
 from qoracle.oracle.guard import Guard
 from qoracle.oracle.report import Report
-from qoracle.oracle.subjects import Subject
 from qoracle_spec.deep.targets import double_dqn_target, dqn_target
 from qoracle_spec.errors import InputError
 
@@ -46,7 +45,7 @@ _ONLINE, _TARGET = "q_next_online", "q_next_target"
 _BATCHED = ("reward", "terminated", "truncated", _ONLINE, _TARGET)
 
 
-def check_targets(function: Subject, claim: Claim, guard: Guard) -> Report:
+def check_targets(function: Callable[..., Any], claim: Claim, guard: Guard) -> Report:
     """Judge the function against the claimed rule. Q-learning, the default, means DQN here."""
     equation = {"q-learning": DQN, "dqn": DQN, "double-dqn": DOUBLE_DQN}.get(claim.rule)
     if equation is None:

@@ -1,6 +1,8 @@
 """The check that every batched kind shares."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from qoracle.oracle.batches.calls import Caller
 from qoracle.oracle.batches.diagnosis import diagnose
@@ -10,13 +12,14 @@ from qoracle.oracle.claim import Claim
 from qoracle.oracle.faults.batches import MISSHAPEN, MIXED_SAMPLES, WRONG_RESULT
 from qoracle.oracle.guard import Guard
 from qoracle.oracle.report import Finding, Report, Verdict
-from qoracle.oracle.subjects import Subject
 from qoracle_spec.errors import InputError
 
 _UNSEEN = "Gradients, and the code that feeds this function or uses its result."
 
 
-def check_equation(equation: Equation, function: Subject, claim: Claim, guard: Guard) -> Report:
+def check_equation(
+    equation: Equation, function: Callable[..., Any], claim: Claim, guard: Guard
+) -> Report:
     """Judge the function as it is documented to be called, or else as it can be.
 
     Raises:

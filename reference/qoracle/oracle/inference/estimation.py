@@ -44,7 +44,9 @@ def estimated(
     usual = measured | {"gamma": min(_USUAL_GAMMAS, key=lambda g: abs(g - measured["gamma"]))}
     # A drifting α leaves γ only roughly measured.
     is_rough = clock is not None and claim.gamma is None
-    rounded = ({name: round(x, digits) + 0.0 for name, x in measured.items()} for digits in _DIGITS)
+    rounded = (
+        {name: _short(name, x, digits) for name, x in measured.items()} for digits in _DIGITS
+    )
     for numbers in {str(each): each for each in (*rounded, *[usual] * is_rough)}.values():
         fit = Fit(updates, chosen, numbers, clock or 1.0)
         if clock:
@@ -53,6 +55,11 @@ def estimated(
             yield from (
                 replace(fit, alpha=alpha) for alpha in constant_step_sizes(fit, claim.alpha)
             )
+
+
+def _short(name: str, number: float, digits: int) -> float:
+    """A scale may be of any size, so it keeps significant digits and not decimals."""
+    return float(f"{number:.{digits}g}") if name == "scale" else round(number, digits) + 0.0
 
 
 def constant_step_sizes(fit: Fit, claimed: float | None) -> list[float]:

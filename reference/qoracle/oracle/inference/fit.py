@@ -22,8 +22,10 @@ _TRUSTED = 0.05
 
 def tolerance(updates: Updates, alpha: Any = 1.0) -> Floats:
     """How far rounding alone can move each new value."""
-    size = abs(updates.before) + abs(updates.after) + 2 * abs(alpha * updates.reward)
+    size = abs(updates.before) + abs(updates.after)
     finite: Floats = np.where(np.isfinite(size), size, 0)
+    # A reward that cancels against the next value is no larger than the table's values.
+    finite += np.fmin(2 * abs(alpha * updates.reward), finite.max(initial=0))
     return _MARGIN * updates.source.rounding * finite + updates.source.resolution
 
 

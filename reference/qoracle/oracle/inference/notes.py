@@ -6,17 +6,8 @@ from typing import Any
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.faults.endings import INVERTED_MASK
 from qoracle.oracle.faults.targets import NO_BOOTSTRAP
-from qoracle.oracle.report import Finding, Report, Verdict
+from qoracle.oracle.report import EXERCISES, Finding, Report, Verdict
 
-EXERCISES = {
-    "bootstrap": "No update bootstrapped from a value other than 0.",
-    "termination": "No update at a termination moved a value, so its handling was not seen.",
-    "mask": "No episode terminated in a state whose row is not 0, so a terminal mask was not seen.",
-    "truncation": "No time limit fell on a state whose value is not 0, so its handling is unseen.",
-    "negative": "No next row had a negative maximum, so a maximum that starts at 0 would not show.",
-    "off-policy": "Every next action was greedy, so Q-learning and SARSA would look the same.",
-    "legal": "No action mask was used, so the maximum over legal actions was not seen.",
-}
 NO_MASK = (
     "There is no terminal mask. That is right only while the rows of terminal states stay 0: they "
     "must start at 0, and no episode may terminate in a state that is also acted in."

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from qoracle.oracle.faults import Fault, arithmetic, endings, successors
+from qoracle.oracle.faults import Fault, arithmetic, endings, successors, targets
 from qoracle.oracle.inference.claims import alpha_fault, both_readings, gamma_fault, gamma_readings
 from qoracle.oracle.inference.fit import Fit
 from qoracle.oracle.inference.notes import FLAGS_MERGED, NO_MASK, Notes
@@ -14,6 +14,7 @@ from qoracle.oracle.inference.updates import Flags
 from qoracle.oracle.inference.witnesses import backup, mended, witnessed
 from qoracle.oracle.judging.verify import verified_value, witness_of
 
+_COSTS = "It takes minima, in the target and in acting. That is right if the values are costs."
 _LAST_REWARD_ASSIGNED = (
     "At termination the reward is assigned, with no α. That is right while each such pair always "
     "ends in the same way."
@@ -47,6 +48,8 @@ def _condition(fault: Fault, fit: Fit, rows: Flags, notes: Notes) -> str | None:
     updates = fit.updates
     if fault is endings.PAST_TERMINAL and updates.source.live_endings:
         return NO_MASK
+    if fault in (successors.MIN_FOR_MAX, targets.NEGATED_REWARD) and _minimises(fit):
+        return _COSTS
     if fault is arithmetic.ALPHA_SKIPPED and not updates.source.designed:
         pair = updates.state * len(updates.source.actions) + updates.action
         same = np.isin(pair, pair[rows])
@@ -54,6 +57,15 @@ def _condition(fault: Fault, fit: Fit, rows: Flags, notes: Notes) -> str | None:
         if fit.settled.terminated[same].all() and outcomes == len(np.unique(pair[same])):
             return _LAST_REWARD_ASSIGNED
     return both_readings(fault, notes.claim)
+
+
+def _minimises(fit: Fit) -> bool:
+    """Whether the minimum is taken in the target, and in acting too."""
+    row, played = fit.updates.row, fit.updates.before
+    lowest, highest = played == row.min(axis=1), played == row.max(axis=1)
+    # Random play takes each as often as the other.
+    prefers_lowest = np.sum(lowest & ~highest) > 2 * np.sum(highest & ~lowest)
+    return bool(prefers_lowest) and any(each.fault is successors.MIN_FOR_MAX for each in fit.chosen)
 
 
 def _read_numbers(fit: Fit, notes: Notes) -> None:

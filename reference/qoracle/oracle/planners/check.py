@@ -1,7 +1,8 @@
 """`check --as planner`: first the backup, then the stopping rule, then a search."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.faults.planners import NOT_OPTIMAL
@@ -16,14 +17,13 @@ from qoracle.oracle.planners.trials import Planner, Trial
 from qoracle.oracle.planners.witness import finding
 from qoracle.oracle.report import Finding, Report
 from qoracle.oracle.results import SINGLE_PRECISION
-from qoracle.oracle.subjects import Subject
 from qoracle_spec.errors import InputError
 
 _HIGHEST_DISCOUNT = 0.999
 _NOTABLE_RELATIVE_ERROR = 1e-4
 
 
-def check_planner(function: Subject, claim: Claim, guard: Guard) -> Report:
+def check_planner(function: Callable[..., Any], claim: Claim, guard: Guard) -> Report:
     """Judge `function(P, gamma)`. A claimed γ above 0.999 is tried too.
 
     Raises:

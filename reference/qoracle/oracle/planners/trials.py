@@ -1,6 +1,6 @@
 """Calling a planner, and reading V or Q out of whatever it returns."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,6 @@ from qoracle.oracle.results import (
     as_floats,
     described,
 )
-from qoracle.oracle.subjects import Subject
 from qoracle_spec.bounds import residual_bound
 
 Cell = tuple[int, int]
@@ -72,7 +71,7 @@ class Trial:
 class Planner:
     """The subject, with its promise and every answer that it has given."""
 
-    def __init__(self, function: Subject, guard: Guard, tolerance: float | None) -> None:
+    def __init__(self, function: Callable[..., Any], guard: Guard, tolerance: float | None) -> None:
         self.tolerance = tolerance
         self.trials: list[Trial] = []
         self.crashes: list[Crash] = []
