@@ -14,6 +14,8 @@ SPREAD = 3
 """The next write is made to many cells: for each its state, action, weight, before and after."""
 CHOICE = 4
 """site, table, state, "max" or "min", the action picked or None, the row's actions and values"""
+DRAW = 11
+"""site, the number drawn, and all that the draw could have given"""
 LABEL = 5
 """label, value"""
 SITE = 6

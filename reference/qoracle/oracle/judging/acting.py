@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from qoracle.oracle.faults import loops
@@ -19,7 +19,7 @@ PURELY_GREEDY = (
     "optimistic values make a greedy learner try everything."
 )
 # Each early choice is read. Later ones matter only for how much the learner still explores.
-_READ_CLOSELY, _THEN_ONE_IN = 4_000, 16
+_READ_CLOSELY, _THEN_ONE_IN = 2_000, 29
 _FEWEST_CHOICES = 30
 _FEWEST_GREEDY = 100
 
@@ -37,10 +37,21 @@ class _Line:
 
 
 @dataclass
+class _Die:
+    """One line that draws at random, and how often its draw was played next or next but one."""
+
+    faces: set[Hashable]
+    is_fixed: bool = True
+    throws: int = 0
+    played: list[int] = field(default_factory=lambda: [0, 0])
+    shown: Update | None = None
+
+
+@dataclass
 class _Draws:
     """Evidence that random draws never give one action, as logarithms of its chance."""
 
-    is_drawn: bool = False
+    times: int = 0
     passed_over: float = 0.0
     never_played: float = 0.0
 
@@ -55,29 +66,46 @@ class Acting(Check):
     def __init__(self, learner: "Learner") -> None:
         super().__init__(learner)
         self.greedy_share, self.is_interleaved = 0.0, False
-        self.latest: deque[bool] = deque(maxlen=1000)
+        self.latest: deque[bool] = deque(maxlen=400)
         self.explored = self.read = 0
         self._lines: dict[int, _Line] = {}
         self._pending: dict[Hashable, dict[int, tuple[Any, dict[int, float]]]] = {}
         self._recent: list[tuple[int, Hashable, Any]] = []
         self._draws: dict[Hashable, _Draws] = {}
+        self._dice: dict[int, _Die] = {}
+        self._thrown: list[tuple[_Die, Hashable, int]] = []
         self._explorer: Update | None = None
         self._previous: Hashable = None
 
     def choose(self, site: int, read: Read, picked: Any) -> None:
         """Take a choice, which is held against the next action played in that state."""
+        if not read.row():
+            return
         self._lines.setdefault(site, _Line(read.operator))
         self._pending.setdefault(read.state, {})[site] = picked, read.row()
         self._recent.append((site, read.state, picked))
 
+    def draw(self, site: int, drawn: Hashable, options: Sequence[Hashable]) -> None:
+        """Take a random draw, which is held against the next two actions played."""
+        die = self._dice.setdefault(site, _Die(set(options)))
+        die.is_fixed = die.is_fixed and die.faces == set(options)
+        die.throws += 1
+        self._thrown.append((die, drawn, 0))
+
     def see(self, update: Update) -> None:
-        if self._recent or self._pending:
+        if self._thrown and (update.is_first or update.step is None):
+            for die, drawn, delay in self._thrown:
+                die.played[delay] += drawn == update.action
+                die.shown = die.shown or update
+            self._thrown = [(die, drawn, 1) for die, drawn, delay in self._thrown if not delay]
+        if self._recent or update.state in self._pending:
             self._see_choices(update)
         previous, self._previous = self._previous, update.state
-        is_fresh = update.is_first if update.step else self.matching.chain > 0.5
-        # An action that was drawn before its own row was updated may only seem to explore.
-        if is_fresh and previous != update.state and (update.count < _READ_CLOSELY or not update.count % _THEN_ONE_IN):
-            self._see_action(update)
+        if update.count < _READ_CLOSELY or not update.count % _THEN_ONE_IN:
+            is_fresh = update.is_first if update.step else self.matching.chain > 0.5
+            # An action that was drawn before its own row was updated may only seem to explore.
+            if is_fresh and previous != update.state:
+                self._see_action(update)
 
     def _see_choices(self, update: Update) -> None:
         self.is_interleaved = True
@@ -130,8 +158,8 @@ class Acting(Check):
         for action in offered:
             draws = self._draws.get(action) or self._draws.setdefault(action, _Draws())
             if action == update.action:
-                draws.is_drawn = True
-            elif not draws.is_drawn and (action in row or not (step and step.legal)):
+                draws.times += 1
+            elif not draws.times and (action in row or not (step and step.legal)):
                 draws.never_played += math.log1p(-1 / max(2, len(offered)))
                 # Softmax and the like draw an action at least as often as any that is worse.
                 is_legal = update.step or action in self.memory.cells(update.side, update.state)
@@ -149,7 +177,7 @@ class Acting(Check):
 
     def undrawn(self) -> list[Hashable]:
         """The actions that exploration has not been seen to give."""
-        return [action for action, draws in self._draws.items() if not draws.is_drawn]
+        return [action for action, draws in self._draws.items() if not draws.times]
 
     def conclude(self) -> None:
         operators = self.learner.operators
@@ -163,6 +191,7 @@ class Acting(Check):
         if self.read >= _FEWEST_GREEDY and not self.explored:
             self.suspicions.conditions[PURELY_GREEDY] = None
         if not self.memory.has_own_moves and not self.suspicions.has("action-selection"):
+            self._missing_faces()
             self._never_drawn()
 
     def _picks_worst(self, own: str) -> None:
@@ -175,6 +204,19 @@ class Acting(Check):
                 update, row = line.shown
                 best = (max if own == "max" else min)(row.values())
                 self.suspicions.accuse_of_value(loops.PICKS_WORST, update, f"an action worth {best:.6g}, the row's best", "the action played is worth", row.get(update.action, update.before))  # type: ignore[arg-type]
+
+    def _missing_faces(self) -> None:
+        """The draws that pick actions are seen, and so is what they can give."""
+        dice = [d for d in self._dice.values() if d.is_fixed and len(d.faces) > 1 and max(d.played) >= max(_FEWEST_CHOICES * 2 / 3, NEARLY_ALL * d.throws)]
+        if not dice or (update := dice[0].shown) is None:
+            return
+        faces, offered = set().union(*(die.faces for die in dice)), set(self.memory.actions)
+        offered |= {action for read in list(self.memory.reads.values())[:SEVERAL] for action in read.row()} if update.step else set()
+        for action in sorted(offered - faces, key=str):
+            draws = self._draws.get(action)
+            if draws is None or draws.times <= self.explored / 100:
+                name, can_give = self.suspicions.name_of, ", ".join(sorted(map(self.suspicions.name_of, faces)))
+                self.suspicions.accuse_of_value(loops.never_drawn(name(action)), update, "a draw that can give each legal action", f"a draw among {can_give}; its chance of {name(action)}", 0.0)
 
     def _never_drawn(self) -> None:
         update = self._explorer

@@ -39,7 +39,7 @@ class Arithmetic(Check):
         if is_close(given_up, weight) or not math.isfinite(weight + given_up):
             return
         subsets = (some for size in range(len(factors)) for some in combinations(factors, size))
-        if update.form.olds and given_up and any(is_close(math.prod(s), given_up) for s in subsets):
+        if update.form.olds and given_up and not (update.form.cancels_old and 0 < weight < 1) and any(is_close(math.prod(s), given_up) for s in subsets):
             self._scaled_target(update, weight / given_up)
         elif weight:
             moves_away = is_close(given_up, -weight) and update.form.is_negated
@@ -72,14 +72,14 @@ class Arithmetic(Check):
             self.suspicions.accuse(arithmetic.NOT_SUBTRACTED, update, update.with_operands())
             update.after_is_explained = True
         elif alpha == 1 and form.cancels_old and form.has_reward and not form.has_bare_reward:
-            if form.nexts and not form.shared and (step := update.step) and not is_close(step.reward, update.reward):
-                required = update.with_operands(step_size=update.reward / step.reward if step.reward else 1.0, rewards=(step.reward,))
+            if form.nexts and (step := update.step) and step.reward and not is_close(step.reward, update.reward):
+                required = update.with_operands(step_size=update.reward / step.reward, rewards=(step.reward,))
                 self.suspicions.accuse(arithmetic.BRACKET_ON_REWARD, update, required)
         elif alpha == 1 and not form.olds and not update.discount and 0 < usual < 1:
             self._overwrite(update)
         elif (alpha < 0 or alpha > 1 + 1e-9) and update.spread is None and math.isfinite(alpha):
             if update.after != update.before:
-                required = "a step size between 0 and 1"
+                required, update.after_is_explained = "a step size between 0 and 1", True
                 self.suspicions.accuse_of_value(arithmetic.ALPHA_IMPOSSIBLE, update, required, "α", alpha)
 
     def _overwrite(self, update: Update) -> None:

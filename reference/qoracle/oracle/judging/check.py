@@ -27,5 +27,9 @@ class Check:
     def link(self, earlier: Update, later: Update) -> None:
         """Look at the updates of two steps in a row, which may have been made in either order."""
 
+    def has_seen_enough(self) -> bool:
+        """Whether it asks about a habit, which a few thousand updates show as well as all do."""
+        return False
+
     def conclude(self) -> None:
         """Say what only the whole run shows."""

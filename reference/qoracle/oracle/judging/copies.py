@@ -37,6 +37,9 @@ class Copies(Check):
             if self.memory.cells(update.side, read.state):
                 self._stale = update
 
+    def has_seen_enough(self) -> bool:
+        return not self._reads_other or (self._is_refreshed and self._other_maximum is not None)
+
     def conclude_rule(self, rules: dict[str, Update], own_side: Update | None) -> None:
         """Settle the rule, given an update that bootstraps from the table that it writes."""
         claim, suspicions = self.learner.claim.rule, self.suspicions

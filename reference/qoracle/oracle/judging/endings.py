@@ -10,6 +10,7 @@ from qoracle.oracle.faults import endings, successors
 from qoracle.oracle.judging.check import SEVERAL, Check
 from qoracle.oracle.judging.experience import Step
 from qoracle.oracle.judging.forms import is_close
+from qoracle.oracle.judging.memory import FIRST_WRITES_UNSURE
 from qoracle.oracle.judging.updates import Update
 
 if TYPE_CHECKING:
@@ -56,8 +57,9 @@ class Endings(Check):
         elif update.discount:
             self._counts["goes on"] += 1
             if last.truncated:
+                self._counts["outlives the limit"] += 1
                 self.suspicions.exercised.add("truncation")
-        elif update.step_size and self.learner.reads_ahead:
+        elif update.step_size and self.learner.reads_ahead and update.count > FIRST_WRITES_UNSURE:
             self._left_out(update, last)
 
     def _without_a_step(self, update: Update) -> None:
@@ -90,8 +92,8 @@ class Endings(Check):
             is_shown = any(backup and backup.departs() for _, backup in self._at_limit[-1:])
             if not is_shown:
                 self._at_limit = [(update, required)]
-        elif last.following is not None:
-            self._dropped(update, required)
+        elif last.following is not None and (required is not None or not update.is_first):
+            self._dropped(update, required, last.next_state not in self.memory.rows[0] and self.matching.keys_are_observations)
         else:
             update.bootstrapping = required
             self._unflagged = [*(each for each in self._unflagged[-_MOST_KEPT:] if each[0].last and each[0].last.following is None), (update, required)]
@@ -106,16 +108,17 @@ class Endings(Check):
 
     def link(self, earlier: Update, later: Update) -> None:
         last = earlier.last
-        if last is None or earlier.discount or not earlier.step_size or not self.learner.reads_ahead:
+        if last is None or earlier.discount or not earlier.step_size or earlier.count <= FIRST_WRITES_UNSURE:
             return
         if last.terminated or last.truncated or last is not earlier.step or later.count < earlier.count:
             return
         required = earlier.bootstrapping
         if required is None and later.state != earlier.state:
             required = self.learner.with_next_row(earlier, later.state, last, discount=self.learner.parameters.gamma or self.learner.first_gamma)
-        self._dropped(earlier, required, is_unseen=not self.memory.cells(later.side, later.state))
+        visits = sum(cell.visits for cell in self.memory.cells(later.side, later.state).values())
+        self._dropped(earlier, required, is_unseen=visits <= (later.state == earlier.state))
 
-    def _dropped(self, update: Update, required: Backup | None, is_unseen: bool = False) -> None:
+    def _dropped(self, update: Update, required: Backup | None, is_unseen: bool) -> None:
         last = update.last
         assert last is not None
         if not (self.learner.parameters.gamma or self.learner.first_gamma):
@@ -126,7 +129,6 @@ class Endings(Check):
             return
         if not last.lane.is_gym and not self.matching.keys_are_observations and self.matching.chain < 0.5:
             return
-        is_unseen = is_unseen or (self.matching.keys_are_observations and last.next_state not in self.memory.rows[0])
         if is_unseen and update.read is None:
             self._counts["unseen"] += 1
             if required is not None and required.departs():
@@ -155,7 +157,8 @@ class Endings(Check):
         if past and past.last and (past.last.lane.is_gym or past.last.age + 1 < self.experience.longest):
             fault = endings.TRUNCATION_OVERRIDES if past.last.truncated and counts["masked"] else endings.PAST_TERMINAL
             suspicions.accuse(endings.INVERTED_MASK if is_inverted else fault, past, past.with_operands(terminated=True))
-        if counts["goes on"]:
+        # Where other steps lose their bootstrap too, a time limit may be one of those.
+        if counts["goes on"] and not (counts["outlives the limit"] and counts["seen"] + counts["unseen"]):
             self._time_limits()
         self._never_acted_in()
 

@@ -56,7 +56,7 @@ class Step(Transition):
     Attributes:
         before: The step before it on its lane, in whatever episode.
         age: How many steps of its episode came before it.
-        restart: The observation of the reset that followed it, in a tuple.
+        restart: The observation of the reset that followed it, and the writes made before that.
         updates: Each learner's first update from it.
     """
 
@@ -69,7 +69,7 @@ class Step(Transition):
     legal: Sequence[int] | None = None
     next_legal: Sequence[int] | None = None
     remark: int = 0
-    restart: tuple[Hashable] | None = None
+    restart: tuple[Hashable, int] | None = None
     updates: "dict[object, Update]" = field(default_factory=dict)
 
     @property
@@ -138,7 +138,7 @@ class Experience:
         if len(self.recent) > STEPS_KEPT:
             self._forget(self.recent.popleft())
 
-    def add_reset(self, record: Any) -> None:
+    def add_reset(self, record: Any, writes: int) -> None:
         """Take a `RESET` record."""
         _, number, observation, legal = record
         lane = self.lanes[number]
@@ -146,7 +146,7 @@ class Experience:
         if last is not None and (last.restart is None or lane.episode is None):
             if not last.is_last:
                 self.endings["cut", last.age + 1] += 1
-            last.restart = (observation,)
+            last.restart = observation, writes
         lane.observation, lane.legal, lane.episode = observation, legal, None
 
     def _forget(self, step: Step) -> None:

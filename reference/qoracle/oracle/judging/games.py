@@ -53,6 +53,9 @@ class Games(Check):
     def _alternates(self) -> bool:
         return self._links > 0 and self._turns >= NEARLY_ALL * self._links and not self._stays
 
+    def has_seen_enough(self) -> bool:
+        return self._unlearned is None
+
     def conclude(self) -> None:
         update, operators = self._helped, self.learner.operators
         is_stock = any(lane.is_stock for lane in self.experience.lanes.values())
@@ -60,7 +63,7 @@ class Games(Check):
             required = update.with_operands(discount=-update.discount)
             self.suspicions.accuse(successors.OPPONENTS_MAXIMUM, update, required)
         update = self._looking
-        if self._unlearned and update is not None and self.learner.count >= _ENOUGH_UPDATES:
+        if self._unlearned and update is not None and self.learner.count >= _ENOUGH_UPDATES and not self.suspicions.findings:
             if update.read is not None and update.read.side == update.side and len(self._unlearned) > 1:
                 fault = successors.OPPONENTS_MAXIMUM if update.turns else successors.ANOTHER_ROW
                 self.suspicions.accuse_of_value(fault, update, "a row that this learner updates", "updates that read a row which it never does", self.learner.count)

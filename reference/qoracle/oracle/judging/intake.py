@@ -13,8 +13,8 @@ from qoracle.oracle.judging.updates import Update
 FIRST_WRITES = 400
 _MOST_HELD = 20_000
 
-Held = tuple[Any, Step | None, tuple[Step | None, Step | None], Any]
-"""A record, the latest step, the steps that paid into it, and its `SPREAD` record if any."""
+Held = tuple[Any, Step | None, tuple[Step | None, Step | None], Any, int]
+"""A record, the latest step, the steps that paid into it, any `SPREAD`, and the writes so far."""
 
 
 class Intake:
@@ -49,6 +49,11 @@ class Intake:
         if self._telling >= FIRST_WRITES or len(self._held) >= _MOST_HELD:
             self._begin()
 
+    def begin_on(self, fewest: int) -> None:
+        """Stop holding writes back, if there are so many."""
+        if self.learner is None and self._telling >= fewest:
+            self._begin()
+
     def finish(self) -> Learner | None:
         """The learner, once every write has reached it."""
         if self.learner is None and any(each[0][0] == records.WRITE for each in self._held):
@@ -76,11 +81,13 @@ class Intake:
         return updates
 
     def _pass_on(self, held: Held, take: Callable[[Update], None]) -> None:
-        record, latest, paid, spread = held
+        record, latest, paid, spread, clock = held
         if record[0] != records.WRITE:
             assert self.learner is not None
             if record[0] == records.REMARK:
                 self.learner.share_row(*record[2][1:])
+            elif record[0] == records.DRAW:
+                self.learner.acting.draw(*record[1:])
             else:
                 state = record[3] if self._halves is None else self._half(record[3])[1]
                 self.learner.choose((*record[:3], state, *record[4:]))
@@ -88,6 +95,7 @@ class Intake:
         if self._halves is not None:
             record = self._in_halves(record)
         update = Update(record, self._form_of(record[7]), latest, paid)
+        update.clock = clock
         if update.form.estimate is None and spread is None:
             if self._group:
                 self._flush(take)

@@ -58,19 +58,22 @@ class Judge:
                 paid = (steps.get(record[10]), steps.get(record[11])) if record[11] else _UNPAID
                 spread, self._spread = self._spread, None
                 intake = self._intakes.get(record[1]) or self._intake(record[1])
-                intake.take((record, experience.latest, paid, spread))
+                intake.take((record, experience.latest, paid, spread, self.writes))
                 intake.last_write = self.writes
             elif kind == records.STEP:
                 experience.add_step(record)
             elif kind == records.RESET:
-                experience.add_reset(record)
+                experience.add_reset(record, self.writes)
             else:
                 self._take_other(record)
 
     def _take_other(self, record: Any) -> None:
         kind = record[0]
         if kind == records.CHOICE:
-            self._intake(record[2]).take((record, None, _UNPAID, None))
+            self._intake(record[2]).take((record, None, _UNPAID, None, 0))
+        elif kind == records.DRAW:
+            for intake in list(self._intakes.values())[-2:]:
+                intake.take((record, None, _UNPAID, None, 0))
         elif kind == records.LABEL:
             self.labels[record[1]] = record[2]
         elif kind == records.SPREAD:
@@ -92,6 +95,8 @@ class Judge:
             self.untaken = details
         elif what == "has trained":
             self.has_trained = details
+        elif what == "moved nothing" and self.experience.latest is not None:
+            self.experience.latest.updates.setdefault(None, None)
         elif what == "failed":
             self.failure = details
         elif what == "probe":
@@ -99,7 +104,7 @@ class Judge:
         elif what in ("forget", "relabelled"):
             self._intakes.pop(details, None)
         elif what == "shared":
-            self._intake(details[0]).take((record, None, _UNPAID, None))
+            self._intake(details[0]).take((record, None, _UNPAID, None, 0))
         elif what == "watch":
             # The command line has the last word.
             self.wanted = self.wanted or details[0]
@@ -141,13 +146,17 @@ class Judge:
             return f"({', '.join(f'{part:.3g}' if isinstance(part, float) else str(part) for part in value)})"
         return str(value)
 
-    def open_learners(self) -> list[Learner]:
-        """Those that have begun, and are not yet concluded."""
+    def open_learners(self, fewest: int) -> list[Learner]:
+        """Those that are not yet concluded. A slow one is begun on so few writes."""
+        for intake in self._intakes.values():
+            intake.begin_on(fewest)
         return [each.learner for each in self._intakes.values() if each.learner is not None]
 
     def conclude(self, ran_to_the_end: bool) -> list[Learner]:
         """Every learner, with its checks concluded."""
         intakes, self._intakes = self._intakes, {}
+        for intake in intakes.values():
+            intake.finish()
         for intake in intakes.values():
             self._conclude(intake, ran_to_the_end)
         self._conclude_lifetimes()

@@ -6,7 +6,7 @@ from typing import Any
 
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.evidence import ROUNDING, Backup
-from qoracle.oracle.faults import arithmetic, successors, tables
+from qoracle.oracle.faults import FAULT_CLASSES, arithmetic, successors, tables
 from qoracle.oracle.judging.acting import Acting
 from qoracle.oracle.judging.arithmetic import Arithmetic
 from qoracle.oracle.judging.check import Check
@@ -36,6 +36,10 @@ NOT_LINEAR = (
 )
 # More plain writes in a row than the players of a game make at its end are no updates.
 _LONGEST_BURST = 8
+# After so many updates with no new form among them, the checks of habits may rest.
+_UPDATES_FOR_A_HABIT = 5_000
+# What can still be told of a learner whose rows are mixed up.
+_OF_ANY_TABLE = {"storage", "last-step-dropped", "truncation-as-terminal", "update-arithmetic"}
 
 
 class Learner:
@@ -88,13 +92,16 @@ class Learner:
         if not self.reads_ahead:
             checks = [self.returns, self.parameters, self.acting]
         self._checks = checks
-        idle = () if self.matching.has_steps else (self.windows, self.placement)
-        self._seeing = [check.see for check in checks if check not in idle]
+        self._engage(checks)
+
+    def _engage(self, checks: list[Check]) -> None:
+        self._seeing = [check.see for check in checks if check not in (self.windows, self.placement) or self.matching.has_steps]
+        self._review_at = self.count + _UPDATES_FOR_A_HABIT
         self._linking = [check.link for check in checks if type(check).link is not Check.link]
 
     def take(self, update: Update) -> None:
         """Take a write, which may be no update."""
-        update.rounding = self._rounding
+        update.rounding, update.count = self._rounding, self.count + 1
         if not update.form.is_linear:
             self.suspicions.doubts[NOT_LINEAR.format(update.form.site.line)] = None
             self._pass_over(update)
@@ -105,26 +112,32 @@ class Learner:
                 self._make_checks()
             if self._burst:
                 self._settle_burst()
-        if self.matching.has_steps:
-            self._match(update)
+        if self.matching.has_steps and not self._match(update):
+            self._pass_over(update)
+            return
         if update.read is not None or not self.reads_ahead or self._ends_an_episode(update):
             self._judge(update)
         else:
             self._burst.append(update)
             del self._burst[: -50 * _LONGEST_BURST]
 
-    def _match(self, update: Update) -> None:
+    def _match(self, update: Update) -> bool:
+        """Tie it to its step, if it has one. Returns False for one that spans a reset."""
         step = self.matching.step_of(update)
+        if step is None or (update.paid[0] is not step and not is_close(step.reward, update.reward)):
+            if self.placement.spans_reset(update):
+                return False
         if step is None:
             step, update.is_misplaced = self.placement.anchor(update), True
             if step is None:
-                return
+                return True
         update.step = step
-        is_single = update.paid[1] in (None, step) and not update.is_misplaced
+        is_single = update.paid[1] in (None, step) and (not update.is_misplaced or step is update.latest)
         update.last = last = step if is_single else self.windows.find_last(update, step)
         if last is not step and self.matching.keys_are_observations:
             update.is_misplaced = update.is_misplaced or update.next_state not in (None, last.next_state)
         update.is_first = self not in step.updates
+        return True
 
     def _ends_an_episode(self, update: Update) -> bool:
         """Whether a write that reads no next value is an update, and not set-up or tidying."""
@@ -135,7 +148,7 @@ class Learner:
             if form.olds or (update.last and update.last.is_last and update.is_first):
                 return form.has_reward or update.is_first
             if update.held is None and is_close(update.after, step.reward) and update.paid[0] is step:
-                step.updates.setdefault(self, update)
+                step.updates.setdefault(None, update)
             return update.held is not None and update.paid[0] is not None
         if form.olds and form.has_reward and (form in self.usual or update.step_size == self.parameters.alpha):
             return True
@@ -156,7 +169,7 @@ class Learner:
 
     def _pass_over(self, update: Update) -> None:
         self.memory.write(update.side, update.state, update.action, update.before, update.after)
-        if update.latest is not None:
+        if update.latest is not None and update.step is None:
             update.latest.updates.setdefault(None, update)
 
     def _judge(self, update: Update) -> None:
@@ -181,12 +194,15 @@ class Learner:
             self.usual[update.form][0] += 1
         else:
             self.usual[update.form] = [1, update]
+            self._engage(self._checks)
+        if self.count == self._review_at:
+            self._engage([check for check in self._checks if not check.has_seen_enough()])
         for see in self._seeing:
             see(update)
-        if earlier is not None and hasattr(earlier, "count"):
+        if earlier is not None:
             for link in self._linking:
                 link(earlier, update)
-        if later is not None and hasattr(later, "count"):
+        if later is not None:
             for link in self._linking:
                 link(update, later)
         self.memory.learn(update)
@@ -212,7 +228,10 @@ class Learner:
     def choose(self, record: Any) -> None:
         """Take a `CHOICE` record."""
         _, site, _, state, operator, picked, actions, values = record
-        self.acting.choose(site, Read(0, state, None, operator, 0.0, actions, values), picked)
+        read = Read(0, state, None, operator, 0.0, actions, values)
+        self.acting.choose(site, read, picked)
+        if picked is not None and actions is not None:
+            self.maxima.offer(read)
 
     def share_row(self, first: Hashable, second: Hashable) -> None:
         """Two states were seen to have one row object."""
@@ -262,7 +281,11 @@ class Learner:
             check.conclude()
         suspicions = self.suspicions
         if tables.SHARED_ROWS in suspicions.findings or tables.SHARED_KEY in suspicions.findings:
-            suspicions.withdraw("wrong-state", "stray-write", "action-timing", "incomplete-max", "illegal-action", "exploration", "action-selection")
+            suspicions.withdraw(*(FAULT_CLASSES.keys() - _OF_ANY_TABLE))
+        if suspicions.has("episode-leak") and self.windows.has_leaked:
+            suspicions.withdraw("action-timing", "truncation-as-terminal", "bootstrap-dropped")
+        if suspicions.has("double-not-double"):
+            suspicions.withdraw("wrong-successor-operator")
         is_displaced = suspicions.has("wrong-state", "storage", "episode-leak")
         if is_displaced and not self.memory.starts_off_zero:
             suspicions.withdraw("bootstraps-past-terminal")
@@ -270,7 +293,7 @@ class Learner:
             suspicions.withdraw("exploration", "illegal-action", "action-selection", "skipped-update")
         if suspicions.has("exploration", "skipped-update"):
             suspicions.findings.pop(successors.NEVER_PLAYABLE, None)
-        if suspicions.has("skipped-update", "storage"):
+        if suspicions.has("skipped-update", "storage", "not-finite"):
             suspicions.withdraw("exploration")
         if len({fault.id for fault in suspicions.findings}) > 1:
             suspicions.withdraw("unexplained")

@@ -49,14 +49,15 @@ class Matching:
         ) >= NEARLY_ALL
         if self.is_prompt and len(fresh) > len(first) / 20:
             anchored = max(anchored, timely, key=lambda pairs: share(u.action == s.action for u, s in pairs))
-        known = share(self._by_content(update) is not None for update in first) >= NEARLY_ALL
+        known = share(_best_account(u, self._alike(u)) is not None for u in first) >= NEARLY_ALL
         meets = share(_meets(*pair) for pair in anchored) >= NEARLY_ALL
         is_gym = any(lane.is_gym for lane in experience.lanes.values())
         self.keys_are_observations = known or (meets and (is_gym or is_paid))
         self.is_transposed = not self.keys_are_observations and NEARLY_ALL <= share(
             (u.state, u.action) == (step.action, step.state) for u, step in anchored
         )
-        self.action_keys = {} if known else _action_keys(anchored)
+        self.action_keys = {} if known and not is_paid else _action_keys(anchored)
+        self.action_keys = {} if known and self.action_keys is None else self.action_keys
         self.has_steps = known or is_paid or (self.is_prompt and is_gym)
         if not is_gym and self.action_keys is None:
             self.has_steps = self.has_steps and self.is_prompt
@@ -92,16 +93,22 @@ class Matching:
         is_due = latest is not None and learner not in latest.updates
         if paid is not None and learner not in paid.updates and self._fits(update, paid, paid is last_paid):
             return paid
-        if is_due and latest and self._fits(update, latest, True) and self.state_key(latest) is not None:
-            if self.is_prompt or paid is None and self.keys_are_observations and not self._by_content(update, True):
-                return latest
+        is_due = is_due and self.is_prompt
+        fits_latest = is_due and latest is not None and self._fits(update, latest, True)
+        if fits_latest and latest and self.state_key(latest) is not None:
+            return latest
         if paid is not None and self._fits(update, paid, paid is last_paid):
             return paid
-        if is_due and latest and self.is_prompt and self._fits(update, latest, True):
-            return latest
-        return self._by_content(update, True) or self._by_content(update) or (
-            latest if is_due and latest and self.keys_are_observations and self._fits(update, latest, True) else None
-        )
+        if fits_latest or not self.keys_are_observations:
+            return latest if fits_latest else None
+        if is_due:
+            return None
+        unlearned = _best_account(update, self._unlearned(update))
+        if paid is not None and paid is last_paid and (unlearned or learner not in paid.updates):
+            return unlearned
+        if unlearned is not None and _accounts_for(update, unlearned) == (True, True, True):
+            return unlearned
+        return _best_account(update, [*filter(None, [unlearned]), *self._alike(update)])
 
     def _fits(self, update: Update, step: Step, with_next: bool) -> bool:
         if self.state_key(step) not in (None, update.state):
@@ -112,28 +119,8 @@ class Matching:
             return True
         return update.next_state in (None, step.next_state)
 
-    def _by_content(self, update: Update, is_new: bool = False) -> Step | None:
-        """Of the steps with its state and action, the one that best accounts for the update."""
-        if not getattr(self, "keys_are_observations", True):
-            return None
-        now = update.latest.number if update.latest else 0
-        if is_new:
-            steps = [s for s in self._unlearned(update) if (s.state, s.action) == (update.state, update.action)]
-        else:
-            steps = list(self._experience.by_content.get((update.state, update.action), {}).values())
-        after = update.next_state
-        steps = [step for step in steps if after is None or step.next_state == after]
-        bootstraps = bool(update.discount)
-        best = max(
-            steps,
-            key=lambda s: (s.terminated != bootstraps, is_close(s.reward, update.reward), s.truncated != bootstraps, s.number <= now),
-            default=None,
-        )
-        return None if is_new and best and best.terminated == bootstraps and len(steps) < 2 and self._accounts(update) else best
-
-    def _accounts(self, update: Update) -> bool:
-        step = self._by_content(update)
-        return step is not None and step.terminated != bool(update.discount)
+    def _alike(self, update: Update) -> Iterable[Step]:
+        return self._experience.by_content.get((update.state, update.action), {}).values()
 
     def _unlearned(self, update: Update) -> Iterable[Step]:
         """The latest steps on every lane that this learner has not learned from, oldest first."""
@@ -145,6 +132,20 @@ class Matching:
         """Remember the key that the learner made of a discrete observation."""
         if type(observation) is int and self.keys.setdefault(observation, key) != key:
             self.keys_are_a_function = False
+
+
+def _best_account(update: Update, steps: Iterable[Step]) -> Step | None:
+    """Of the steps with an update's state, action and next state, the first that best explains it."""
+    cell, after = (update.state, update.action), update.next_state
+    alike = [s for s in steps if (s.state, s.action) == cell and after in (None, s.next_state)]
+    return max(alike, key=lambda step: _accounts_for(update, step), default=None)
+
+
+def _accounts_for(update: Update, step: Step) -> tuple[bool, bool, bool]:
+    """Whether a step explains the reward, and whether each of its flags explains the bootstrap."""
+    bootstraps = bool(update.discount)
+    ends = step.terminated or step.truncated
+    return is_close(step.reward, update.reward), step.terminated != bootstraps, ends != bootstraps or bootstraps
 
 
 def _meets(update: Update, step: Step) -> bool:

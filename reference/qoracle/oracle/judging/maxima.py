@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
+from qoracle.oracle.evidence import Backup
 from qoracle.oracle.faults import Fault, successors
 from qoracle.oracle.judging.check import FALSE_ALARM, SEVERAL, Check
 from qoracle.oracle.judging.updates import Read, Update
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
 
 # A learner that ignored masks would have played a masked action by then.
 _STEPS_WITHIN_MASK = 60
+UNOFFERED = (
+    "The maximum includes actions that the learner does not choose among. That is right while none "
+    "of those is the best in its row."
+)
 FLOOR = "The maximum starts from {:g}, which is right while no row's best value lies beyond that."
 
 
@@ -27,6 +32,7 @@ class Maxima(Check):
         self._passed_over: dict[Hashable, tuple[float, Update]] = {}
         self._against_mask: dict[Fault, tuple[Update, list[float]]] = {}
         self._left_out: tuple[Fault, Update, float] | None = None
+        self._unoffered: dict[Hashable, tuple[Update, Backup]] = {}
         self._within_mask, self._breaks_mask = 0, False
         self._moves_vary = False
 
@@ -42,7 +48,7 @@ class Maxima(Check):
 
     def see(self, update: Update) -> None:
         step, read = update.step, update.read
-        if step is not None and step.legal is not None and update.is_first and not all(step.legal):
+        if step is not None and step.legal is not None and not self._breaks_mask and update.is_first and not all(step.legal):
             is_legal = type(step.action) is int and step.action < len(step.legal) and step.legal[step.action]
             self._within_mask += 1
             self._breaks_mask = self._breaks_mask or not is_legal
@@ -65,6 +71,18 @@ class Maxima(Check):
             self._see_moves(read)
         if read.state != update.state:
             self._awaiting[read.state] = update
+
+    def offer(self, choice: Read) -> None:
+        """The learner chooses among these actions, in a state whose row an update has just read."""
+        earlier, offered = self._awaiting.get(choice.state), choice.row()
+        read = earlier and earlier.read
+        if earlier is None or read is None or not offered or not offered.keys() < read.row().keys():
+            return
+        self.suspicions.conditions[UNOFFERED] = None
+        required = earlier.with_operands(next_values=[read.row()[action] for action in offered])
+        if choice.operator == read.operator and required.departs() and len(self._unoffered) < 1000:
+            self._unoffered[choice.state] = earlier, required
+        self.suspicions.unwitnessed.add(successors.NEVER_PLAYABLE)
 
     def _see_floor(self, update: Update, read: Read, floor: float) -> None:
         better = min if read.operator == "min" else max
@@ -149,6 +167,10 @@ class Maxima(Check):
         if self._left_out is not None and not self._moves_vary:
             fault, update, value = self._left_out
             suspicions.accuse(fault, update, update.with_operands(next_values=[*update.next_values, value]))
+        for state, (update, required) in self._unoffered.items():
+            row, played = update.read.row() if update.read else {}, self.memory.cells(update.side, state)
+            if all(action not in played for action in row if row[action] == update.next_value()):
+                suspicions.accuse(successors.NEVER_PLAYABLE, update, required)
         for state, (chance, update) in self._passed_over.items():
             if chance < math.log(FALSE_ALARM) and update.read is not None and not suspicions.has("action-selection"):
                 played = self.memory.cells(update.side, state)

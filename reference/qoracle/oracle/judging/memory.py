@@ -7,8 +7,8 @@ from typing import Any
 
 from qoracle.oracle.judging.updates import Read, Update
 
-# The first writes come before the recorder knows the table, so a few first values are missed.
-_FIRST_VALUES_MISSED = 2
+# The first writes come before the recorder knows the table, so they may lack some origins.
+FIRST_WRITES_UNSURE = 2
 
 
 @dataclass(slots=True)
@@ -54,7 +54,7 @@ class Memory:
         if cell is None:
             cell = row[action] = Cell(after, before)
             self.actions.add(action)
-            if len(self._first_values) < 8 * _FIRST_VALUES_MISSED:
+            if len(self._first_values) < 8 * FIRST_WRITES_UNSURE:
                 self._first_values[before] += 1
         cell.value = after
         return cell
@@ -84,7 +84,7 @@ class Memory:
             return None
         ((value, times),) = self._first_values.most_common(1)
         others = self._first_values.total() - times
-        return value if others <= _FIRST_VALUES_MISSED and times > 2 * others else None
+        return value if others <= FIRST_WRITES_UNSURE and times > 2 * others else None
 
     @property
     def starts_off_zero(self) -> bool:

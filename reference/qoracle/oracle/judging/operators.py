@@ -94,8 +94,14 @@ class Operators(Check):
             self.rules.setdefault("expected-sarsa", update)
         elif read.operator == "cells" or (read.operator == "across" and update.step is None):
             self.suspicions.doubts[SEVERAL_STATES.format(update.form.site.line)] = None
-        elif read.operator != "index" or self.learner.only_reads_indices:
+        elif read.operator != "index" or self._is_next(update):
             self._not_the_maximum(_NOT_THE_MAXIMUM[read.operator], update, read)
+
+    def _is_next(self, update: Update) -> bool:
+        """Whether an action's index was read in the next state, and is no part of a reward."""
+        after = update.last and self.matching.key_of(update.last.next_state)
+        is_next = self.matching.chain > 0.5 if after is None else after == update.next_state
+        return self.learner.only_reads_indices and is_next and update.next_state != update.state
 
     def _not_the_maximum(self, fault: Fault, update: Update, read: Read) -> None:
         if fault in self.suspicions.findings:

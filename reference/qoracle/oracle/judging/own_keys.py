@@ -53,7 +53,7 @@ class OwnKeys(Check):
 
     def _note_keys(self, update: Update, step: Step) -> None:
         if not step.age:
-            if len(self._firsts) < _OBSERVATIONS_KEPT and step.lane.is_gym:
+            if len(self._firsts) < _OBSERVATIONS_KEPT / 10 and step.lane.is_gym:
                 self._firsts.append((update, step.before and step.before.updates.get(self.learner)))
             return
         observation, key = step.state, update.state
@@ -93,6 +93,9 @@ class OwnKeys(Check):
         self._counts[what] += 1
         if later.after != later.before:
             self._shown.setdefault(what, (earlier, later))
+
+    def has_seen_enough(self) -> bool:
+        return self.matching.keys_are_observations or not self.matching.has_steps
 
     def conclude(self) -> None:
         counts = self._counts
@@ -136,27 +139,41 @@ class OwnKeys(Check):
             is_stale = all(b is None or u.state in (b.next_state, b.state) or b.next_state is None for u, b in strange)
             is_fixed = len({update.state for update, _ in strange}) == 1
             fault = endings.STALE_FIRST_STATE if is_stale and (not is_fixed or is_joined) else loops.RESET_IGNORED
+        elif self._start_in_one_far_key():
+            fault, strange = loops.RESET_IGNORED, self._firsts
         elif is_joined:
             fault, strange = endings.SPANS_RESET, [(update, None) for update in stale]
         for update, _ in strange if fault else ():
             assert fault is not None
             self.suspicions.accuse(fault, update, update.unchanged())
 
+    def _start_in_one_far_key(self) -> bool:
+        """Whether episodes that begin beside different bins all get one key, which nothing else has."""
+        keys = {update.state for update, _ in self._firsts}
+        points = [u.step.state for u, _ in self._firsts[:100] if u.step and isinstance(u.step.state, tuple)]
+        if len(keys) > 1 or len(points) < 2 * SEVERAL or keys & self._boxes.keys():
+            return False
+        beside = [set(self._boxes_around(point, margin=0.1)) for point in points]
+        return any(a and b and not a & b for a in beside for b in beside) and self._boxes_are_apart()
+
     def _is_strange(self, update: Update, step: Step) -> bool:
         """Whether the observation has another key in mid-episode. Bins are taken to be boxes."""
         if not isinstance(step.state, tuple):
             return self.matching.key_of(step.state) not in (None, update.state)
+        low, high = self._boxes.get(update.state, ((), ()))
+        if low and all(a <= x <= b for a, x, b in zip(low, step.state, high, strict=False)):
+            return False
         others = self._boxes_around(step.state)
         return bool(others) and update.state not in others and self._boxes_are_apart()
 
-    def _boxes_around(self, point: Sequence[float]) -> list[Hashable]:
+    def _boxes_around(self, point: Sequence[float], margin: float = 0.0) -> list[Hashable]:
         return [
             key
             for key, (low, high) in self._boxes.items()
-            if low[0] <= point[0] <= high[0] and all(a <= x <= b for a, x, b in zip(low, point, high, strict=False))
+            if all(a - margin * (b - a) <= x <= b + margin * (b - a) for a, x, b in zip(low, point, high, strict=False))
         ]
 
     def _boxes_are_apart(self) -> bool:
         if "apart" not in self._counts:
-            self._counts["apart"] = all(self._boxes_around(point) == [key] for point, key in self._inner[::10])
+            self._counts["apart"] = all(self._boxes_around(point) == [key] for point, key in self._inner[::30])
         return bool(self._counts["apart"])

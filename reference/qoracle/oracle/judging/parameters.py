@@ -72,7 +72,7 @@ class Parameters(Check):
         elif self._negated is not None:
             required = self._negated.with_operands(discount=-self._negated.discount)
             self.suspicions.accuse(targets.NEGATED_FUTURE, self._negated, required)
-        if len(self._fading) == SEVERAL:
+        if len(self._fading) == SEVERAL and self.learner.windows.longest == 1:
             update = self._fading[0]
             self.suspicions.accuse_of_value(targets.misformed("γ is raised to the power of the time in the episode"), update, "one discount at every step", "γ", update.discount)
         elif self.highest_gamma - self.lowest_gamma > 1e-4:

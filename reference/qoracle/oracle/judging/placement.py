@@ -24,8 +24,6 @@ class Placement(Check):
     def anchor(self, update: Update) -> Step | None:
         """The step that an update stands for, though it does not fit it."""
         latest, paid = update.latest, update.paid[0]
-        if not self.matching.has_steps or self._spans_reset(update):
-            return None
         if latest and self.matching.is_prompt and self.learner not in latest.updates:
             step = latest
         elif paid and self.learner not in paid.updates:
@@ -35,21 +33,21 @@ class Placement(Check):
         is_sure = step.lane.is_gym or (step is latest and step is paid)
         return step if is_sure and (update.read is not None or update.form.olds) else None
 
-    def _spans_reset(self, update: Update) -> bool:
+    def spans_reset(self, update: Update) -> bool:
         """Whether it bootstraps from the first state of the episode after its own."""
         key_of, after = self.matching.key_of, update.next_state
         for lane in self.experience.lanes.values() if len(self.experience.lanes) < 64 else ():
-            for step in (update.paid[0], update.latest, update.latest and update.latest.before, _ended(lane.last, update)):
-                if step is None or step.restart is None or after is None or after != key_of(step.restart[0]):
+            for step in update.paid[:1] if update.paid[0] else (update.latest, update.latest and update.latest.before, _ended(lane.last, update)):
+                if step is None or step.restart is None or step.restart[1] >= update.clock or after is None or after != key_of(step.restart[0]):
                     continue
                 if (update.state, update.action) == (self.matching.state_key(step), self.matching.action_key(step)):
                     if after == key_of(step.next_state):
                         continue
-                    step.updates.setdefault(self.learner, update)
+                    step.updates.setdefault(None, update)
                     update.step = update.last = step
                     self.suspicions.accuse(endings.SPANS_RESET, update, self._rightly(update, step))
                     return True
-                if update.state == key_of(step.next_state) and not update.reward and update.paid[0] is None:
+                if update.state == key_of(step.next_state) and not update.reward and update.paid[0] is None and step.lane.last is not None:
                     update.step = update.last = step
                     self.suspicions.accuse(endings.AUTORESET, update, update.unchanged())
                     return True

@@ -54,7 +54,7 @@ class Windows(Check):
         self._gamma: float | None = None
         self._departing: list[tuple[Update, list[float], float]] = []
         self._overlaps = False
-        self.spans_steps = False
+        self.spans_steps = self.has_leaked = False
 
     def find_last(self, update: Update, step: Step) -> Step:
         """The step after which an update bootstraps."""
@@ -71,7 +71,7 @@ class Windows(Check):
     def _spans_reset(self, update: Update, step: Step) -> None:
         rest = _onwards(step, LONGEST_WINDOW)
         if rest[-1].is_last and self.learner.reads_ahead and update.paid[1] and update.paid[1].number - step.number < LONGEST_WINDOW:
-            update.after_is_explained = True
+            update.after_is_explained = self.has_leaked = True
             if rest[-1].terminated and self._gamma is not None:
                 update.step, update.last = step, rest[-1]
                 required = update.with_operands(rewards=[s.reward for s in rest], discount=self._gamma, terminated=True)
@@ -181,7 +181,7 @@ class WholeReturns(Check):
         telling = [(t, tail) for targets, tails in self._kept for t in targets for tail in tails[:1] if any(tail[1:]) and t]
         guesses = {gamma for target, tail in telling[:4] for gamma in discounts_that_give(target, tail)}
         for gamma in sorted(guesses):
-            if gamma <= 1 and all(any(abs(t - discounted(tail, gamma)) <= 1e-3 * max(map(abs, tail)) + 1e-12 for t in targets for tail in tails) for targets, tails in self._kept):
+            if gamma <= 1 and all(any(abs(t - discounted(tail, gamma)) <= 1e-3 * max(map(abs, tail)) + 1e-9 for t in targets for tail in tails) for targets, tails in self._kept):
                 self.gamma = gamma
 
 

@@ -55,7 +55,7 @@ class Rewards(Check):
         self._shown: Update | None = None
         self._differing = 0
         self._scales: set[float] = set()
-        self._ends_differently = False
+        self._ends_differently = self._differs_on_the_way = False
 
     @property
     def are_changed(self) -> bool:
@@ -80,6 +80,7 @@ class Rewards(Check):
             return
         else:
             self._differing += 1
+            self._differs_on_the_way = self._differs_on_the_way or bool(update.discount)
             if self._shown is None or not self._shown.with_operands(rewards=(self._shown.step.reward,)).departs():  # type: ignore[union-attr]
                 self._shown = update
             if step.reward and len(self._scales) < SEVERAL:
@@ -105,6 +106,9 @@ class Rewards(Check):
             possible.pop(targets.NEGATED_REWARD, None)
         if update.form.shared and not {f.name for f in update.form.inner} & update.form.reward_names:
             possible.pop(targets.DISCOUNTED_REWARD, None)
+        if not self._differs_on_the_way:
+            possible.pop(targets.DISCOUNTED_REWARD, None)
+            possible.pop(targets.DISCOUNTED_BY_TIME, None)
         if update.form.shared:
             possible.pop(arithmetic.OUTSIDE_BRACKET, None)
         if possible and self._differing > 1:
@@ -135,7 +139,7 @@ class UnseenRewards(Check):
                 self.suspicions.accuse(targets.DISCOUNTED_REWARD, update, required)
 
     def link(self, earlier: Update, later: Update) -> None:
-        if later.step is not None or self._counts["links"] > 20_000 or self.matching.chain < 0.5:
+        if later.step is not None or self.matching.chain < 0.5:
             return
         counts, reward = self._counts, later.reward
         own, before = (later.state, later.action, later.next_state), (earlier.state, earlier.action, earlier.next_state)
@@ -153,6 +157,9 @@ class UnseenRewards(Check):
             counts["conflicts"] += 1
             if len(self._latest) < 20 * SEVERAL:
                 self._latest.append((later, usual))
+
+    def has_seen_enough(self) -> bool:
+        return True
 
     def conclude(self) -> None:
         counts = self._counts

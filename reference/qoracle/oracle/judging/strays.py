@@ -35,7 +35,7 @@ class Strays(Check):
 
     def see(self, update: Update) -> None:
         last = update.last
-        if last is not None and last.terminated and last.lane.is_stock:
+        if last is not None and last.terminated and self.learner.has_live_endings:
             self._terminal.add(self.matching.key_of(last.next_state))
         cell = self.memory.cells(update.side, update.state).get(update.action)
         if cell is None:
@@ -47,8 +47,8 @@ class Strays(Check):
             self._jumped(update, cell, held)
 
     def _jumped(self, update: Update, cell: Cell, held: float) -> None:
-        # Zeroing the row of a state in which an episode has terminated is a mask by other means.
-        if held == 0 and update.state in self._terminal:
+        # Setting a terminal state's row is a mask by other means, and faint traces are not sent.
+        if update.state in self._terminal or (update.spread and abs(held - cell.value) < 1e-4):
             return
         shown = Backup(update.state, update.action, cell.value, held, 0.0, 0.0, (0.0,), (), source=self.source)
         if held == cell.first_value:

@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from qoracle.oracle.evidence import Backup
 from qoracle.oracle.faults import Fault, endings, loops, windows
+from qoracle.oracle.faults.arithmetic import UNEXPLAINED
 from qoracle.oracle.judging.check import SEVERAL, Check
+from qoracle.oracle.judging.forms import is_close
 from qoracle.oracle.judging.updates import Update
 
 if TYPE_CHECKING:
@@ -29,7 +32,7 @@ class Traces(Check):
         self.step_size, self.is_used, self.is_cut = 0.0, False, False
         self._traces: dict[Pair, float] = {}
         self._previous: Update | None = None
-        self._alphas: set[float] = set()
+        self._first_step_size = 0.0
         self._odd: dict[Fault, tuple[Update, Pair, float]] = {}
         self._counts: Counter[object] = Counter()
         self._visited: dict[Pair, float] = {}
@@ -37,8 +40,12 @@ class Traces(Check):
     def see(self, update: Update) -> None:
         if update.spread is not None:
             self._see_spread(update, update.spread)
-        elif update.count < 5000 and update.form.olds:
+        elif update.form.olds:
             self._see_single(update)
+
+    def _note_step_size(self, alpha: float) -> None:
+        self._first_step_size = self._first_step_size or alpha
+        self._counts["steady" if is_close(alpha, self._first_step_size) else "unsteady"] += 1
 
     def _begins_episode(self, update: Update) -> bool:
         previous, self._previous = self._previous, update
@@ -52,8 +59,8 @@ class Traces(Check):
             self._visited = {}
         own, alpha = (update.state, update.action), round(update.step_size, 9)
         if own not in self._visited:
-            self._alphas |= {alpha} if len(self._alphas) < 2 else set()
-        elif alpha > min(self._alphas) * (1 + _DRIFT) and update.after != update.before:
+            self._note_step_size(alpha)
+        elif alpha > self._first_step_size * (1 + _DRIFT) and update.after != update.before:
             self._counts["rises"] += 1
             self._odd.setdefault(windows.ONLY_CURRENT_CELL, (update, own, alpha))
         self._visited[own] = alpha
@@ -64,9 +71,9 @@ class Traces(Check):
             return
         others = [pair for pair in spread if pair != own and spread[pair][0]]
         self.is_used = self.is_used or bool(others)
-        if own not in before or not others:
+        if own not in before or (begins and not others):
             self.step_size = update.step_size
-            self._alphas |= {round(self.step_size, 9)} if len(self._alphas) < 2 else set()
+            self._note_step_size(update.step_size)
         alpha = self.step_size or update.step_size
         self._traces = now = {pair: each[0] / alpha for pair, each in spread.items() if each[0]}
         if not others:
@@ -103,7 +110,7 @@ class Traces(Check):
         if fault not in self._odd and update.spread[pair][1] != update.spread[pair][2]:
             self._odd[fault] = update, pair, trace
 
-    def _required(self, update: Update, pair: Pair, trace: float):  # type: ignore[no-untyped-def]
+    def _required(self, update: Update, pair: Pair, trace: float) -> Backup:
         assert update.spread is not None
         _, before, after = update.spread[pair]
         estimate = update.trace[1] if update.trace else update.before
@@ -113,14 +120,15 @@ class Traces(Check):
         return update.step_size / (self.step_size or update.step_size)
 
     def _hold_to_specification(self, update: Update, pair: Pair, trace: float) -> None:
-        from qoracle.oracle.faults.arithmetic import UNEXPLAINED
-
         required = self._required(update, pair, trace)
         if update.is_balanced and not update.form.changes and required.departs():
             self.suspicions.accuse(UNEXPLAINED, update, required)
 
+    def has_seen_enough(self) -> bool:
+        return not self._traces
+
     def conclude(self) -> None:
-        is_steady = len(self._alphas) == 1
+        is_steady = self._counts["unsteady"] <= self._counts["steady"] * _DRIFT
         for fault, (update, pair, trace) in self._odd.items():
             if fault is windows.ONLY_CURRENT_CELL:
                 if is_steady and not self.is_used and self._counts["rises"] >= SEVERAL:

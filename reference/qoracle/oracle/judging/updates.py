@@ -10,6 +10,10 @@ from qoracle.oracle.judging.forms import Form
 from qoracle.oracle.judging.shapes import Node, worked
 from qoracle.oracle.judging.verify import number
 
+# `Read._make` would check the length, and take twice as long.
+_new = tuple.__new__
+_OF_SEVERAL_STATES = frozenset(("across", "cells", "table"))
+
 
 class Read(NamedTuple):
     """A value that came from the table: a cell, or a summary of a row.
@@ -45,6 +49,7 @@ class Update(Backup):
     Attributes:
         held: What the cell held just before, or None if the table did not have it yet.
         read: What it read of the next state, even if a mask then zeroed it.
+        next_state: The key of that row, if it read only one.
         reward: All of the target that is not the next state's value.
         kept: The weight of the old value.
         latest: The last step before it.
@@ -60,12 +65,14 @@ class Update(Backup):
     numbers: Sequence[float]
     reads: Sequence[Read]
     read: Read | None
+    next_state: int | None
     reward: float
     kept: float
     latest: Step | None
     paid: tuple[Step | None, Step | None]
     turns: int
     count: int
+    clock: int
     step: Step | None
     last: Step | None
     is_first: bool
@@ -81,7 +88,7 @@ class Update(Backup):
     ) -> None:
         _, _, self.side, self.state, self.action, held, self.after, _, numbers, reads, _, _, self.turns = record
         self.form, self.held, self.numbers, self.latest, self.paid = form, held, numbers, latest, paid
-        self.reads = [tuple.__new__(Read, read) for read in reads]
+        self.reads = (_new(Read, reads[0]),) if len(reads) == 1 else [_new(Read, read) for read in reads]
         self.step = self.last = self.transition = self.spread = self.weights = self.trace = None
         self.terminated = self.is_first = self.is_linked = self.is_misplaced = False
         self.after_is_explained, self.bootstrapping = False, None
@@ -105,9 +112,11 @@ class Update(Backup):
         self.reward = reward = constant / alpha if alpha else 0.0
         self.rewards = (reward,)
         if not weights:
-            self.read, self.discount, self.next_values = None, 0.0, ()
+            self.read, self.next_state, self.discount, self.next_values = None, None, 0.0, ()
             return
-        self.read = read = self.read_of(self.form.nexts[0])
+        leaf = self.form.nexts[0]
+        self.read = read = self.reads[leaf.index] if leaf.kind == "read" else self.read_of(leaf)
+        self.next_state = None if read.operator in _OF_SEVERAL_STATES else read.state
         total = weights[0] if len(weights) == 1 else sum(weights)
         self.discount = total / alpha if alpha else 0.0
         if len(weights) > 1:
@@ -130,12 +139,6 @@ class Update(Backup):
     def value_of(self, leaf: Node) -> float:
         """A leaf's number."""
         return self.reads[leaf.index].value if leaf.kind == "read" else self.numbers[leaf.index]
-
-    @property
-    def next_state(self) -> int | None:
-        """The key of the row that it read, if it read one row."""
-        read = self.read
-        return None if read is None or read.operator in ("across", "cells", "table") else read.state
 
     def arithmetic(self) -> str:
         """What the code computed, with the numbers filled in."""

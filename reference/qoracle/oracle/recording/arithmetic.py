@@ -5,8 +5,22 @@ from __future__ import annotations
 from functools import cache
 from typing import Any, Callable
 
-from .notes import CALC, HEAVIEST, PLAIN, READ_WEIGHT, Note, limit, noted, notes, of_rewards, sweep
-from .notes import NUMBERS, types
+from .notes import (
+    CALC,
+    FLOAT,
+    HEAVIEST,
+    NUMBERS,
+    PLAIN,
+    READ_WEIGHT,
+    SCALAR,
+    Note,
+    limit,
+    noted,
+    notes,
+    of_rewards,
+    sweep,
+    types,
+)
 from .sites import sites
 from .vectors import dotted, each
 
@@ -21,8 +35,9 @@ def at(site):
         weight = {weight}
         if not weight:
             return value
-        if type(value) is float and READ_WEIGHT <= weight < HEAVIEST:
-            notes[id(value)] = value, weight, CALC, site, ({operands},), ({notes},)
+        sort = types[type(value)]
+        if (sort == {FLOAT} or sort == {SCALAR}) and {READ_WEIGHT} <= weight < {HEAVIEST}:
+            notes[id(value)] = value, weight, {CALC}, site, ({operands},), ({notes},)
             if len(notes) > limit[0]:
                 sweep()
             return value
@@ -47,15 +62,15 @@ def add_calculation(site: int, literals: tuple[bool, ...]) -> int:
 def _maker(template: str, literals: tuple[bool, ...]) -> Callable[[int], Callable[..., Any]]:
     variable = [index for index, is_literal in enumerate(literals) if not is_literal]
     source = _SOURCE.format(
+        FLOAT=FLOAT, SCALAR=SCALAR, READ_WEIGHT=READ_WEIGHT, HEAVIEST=HEAVIEST, CALC=CALC,
         template=template,
         operands=", ".join(f"x{index}" for index in range(len(literals))),
         lookups="; ".join(f"n{index} = get(id(x{index}), PLAIN)" for index in variable),
         weight=" + ".join(f"n{index}[1]" for index in variable),
         notes=", ".join(f"n{i}" if i in variable else "PLAIN" for i in range(len(literals))),
     )
-    names: dict[str, Any] = {"get": notes.get, "notes": notes, "limit": limit, "sweep": sweep}
-    names.update(CALC=CALC, HEAVIEST=HEAVIEST, PLAIN=PLAIN, READ_WEIGHT=READ_WEIGHT)
-    names.update(calculated=calculated)
+    names: dict[str, Any] = {"get": notes.get, "notes": notes, "types": types}
+    names.update(PLAIN=PLAIN, calculated=calculated, limit=limit, sweep=sweep)
     exec(compile(source, "<qoracle arithmetic>", "exec"), names)
     maker: Callable[[int], Callable[..., Any]] = names["at"]
     return maker

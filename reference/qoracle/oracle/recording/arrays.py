@@ -7,7 +7,20 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from .. import records
-from .notes import ARRAY, CALC, CELL, FRAME, READ_WEIGHT, ROOT, Note, types
+from .notes import (
+    ALONG,
+    ARRAY,
+    CALC,
+    CELL,
+    FRAME,
+    READ_WEIGHT,
+    REWARD,
+    ROOT,
+    ROW,
+    Note,
+    note_of,
+    types,
+)
 from .stream import stream
 from .tables import locate, table_for
 from .updates import expression_of, record, send
@@ -48,7 +61,7 @@ def _batch(site: int, array: Any, key: Any, value: Any, note: Note) -> Callable[
     if types[type(array)] == FRAME or values.dtype.kind not in "fiu":
         return None
     shape, cells = places(array, key)
-    if len(cells) > LONGEST_ROW or (len(cells) > 1 and not _reads_table(note, locate(array, ())[0])):
+    if len(cells) > LONGEST_ROW or (len(cells) > 1 and not _reads_table(note)):
         return None
     origins = [element(value, note, index) for index in sys.modules["numpy"].ndindex(shape)]
     old = [values[cell].item() for cell in cells]
@@ -63,11 +76,12 @@ def _batch(site: int, array: Any, key: Any, value: Any, note: Note) -> Callable[
     return finish
 
 
-def _reads_table(note: Note, root: Any) -> bool:
+def _reads_table(note: Note) -> bool:
     """Whether more than elementwise arithmetic ties a value to cells, as a bootstrap does."""
     if note[2] == CALC:
-        return any(_reads_table(part, root) for part in note[5])
-    return bool(note[1] >= READ_WEIGHT and note[2] != ROOT)
+        return any(_reads_table(part) for part in note[5])
+    is_of_all = note[2] == ALONG and note[6] is None and note[4].ndim > 1
+    return bool(note[1] >= READ_WEIGHT and note[2] not in (ROOT, ROW) and not is_of_all)
 
 
 def _arrays_in(note: Note) -> Iterator[tuple[Any, Note]]:
@@ -91,6 +105,8 @@ def _spread(site: int, array: Any, note: Note, traces: Any) -> Callable[[Any], N
     indices = numpy.nonzero(abs(weights) > _FAINTEST_TRACE)
     cells = list(zip(*(axis.tolist() for axis in indices)))
     if not cells:
+        if note_of(traces)[2] == REWARD:
+            stream.add((records.REMARK, "moved nothing", None))
         return None
     if types[type(array)] == FRAME:
         cells = [(array.index[row], array.columns[column]) for row, column in cells]
@@ -99,7 +115,8 @@ def _spread(site: int, array: Any, note: Note, traces: Any) -> Callable[[Any], N
     old = as_array(array)[indices].tolist()
     unit = _for_one_cell(note, array, (old[0], READ_WEIGHT, CELL, array, cells[0]))
     expression = expression_of(root, table, prefix + cells[0], 0.0, unit)
-    if not expression.reads and expression.tokens.count(records.OWN) < 2:
+    is_paid = table.number and note_of(traces)[2] == REWARD
+    if not expression.reads and expression.tokens.count(records.OWN) < 2 and not is_paid:
         return None
     if not table.number:
         table.start_learning(root, "")

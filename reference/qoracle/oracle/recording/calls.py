@@ -8,7 +8,7 @@ from typing import Any, Callable
 
 from .. import records
 from . import frames
-from .choices import chosen
+from .choices import CHOICES_ALLOWED, DRAWS_SENT, chosen, drawn
 from .notes import (
     ALONG,
     ARRAY,
@@ -17,18 +17,15 @@ from .notes import (
     CHANGED,
     CONTAINER,
     FRAME,
-    HEAVIEST,
     NUMBERS,
     OTHER,
     PICKED,
     READ_WEIGHT,
     REDUCED,
-    REWARD,
     ROOT,
     ROW,
     VIEW,
     WHERE,
-    Note,
     note_of,
     noted,
     notes,
@@ -36,7 +33,9 @@ from .notes import (
     types,
 )
 from .reads import held, item, listed
+from .sites import sites
 from .stream import stream
+from .summaries import of_terms, summary_note
 from .tables import table_for
 from .vectors import LONGEST_ROW, as_array, dotted, each, element, parts
 
@@ -71,63 +70,13 @@ def _following(follow: Follower) -> Call:
     return call
 
 
-def summary_note(operator: str, values: Any) -> Note | None:
-    """How a summary of some values is noted, without the summary itself; None if it is not."""
-    note, kind = get(id(values)), type(values)
-    if note is not None:
-        if note[2] == VIEW and not note[4] and len(note[3]) <= LONGEST_ROW:
-            row = note[3]
-            terms = list(row.values())
-            if not terms or (id(terms[0]) in notes and note_of(row)[2] not in (ROW, ROOT)):
-                return _of_terms(operator, terms)
-            return _of_row(operator, row, tuple(row), terms)
-        if kind is list and note[2] <= ROOT and values and len(values) <= LONGEST_ROW:
-            if note[2] != CELL or id(values[0]) not in notes:
-                return _of_row(operator, values, None, values)
-        elif types[kind] == ARRAY:
-            if values.ndim == 1 and CELL <= note[2] <= ROOT and len(values) <= LONGEST_ROW:
-                return READ_WEIGHT, REDUCED, operator, values, None, values.tolist()
-            return note[1:] if note[2] == REWARD else (note[1], ALONG, operator, values, note, None)
-        elif types[kind] == FRAME and values.ndim == 1:
-            return READ_WEIGHT, PICKED, operator, [t for t in parts(values) if t[0] == t[0]], None
-    if kind in _SEQUENCES and len(values) <= LONGEST_ROW:
-        found = _of_terms(operator, values)
-        if found is None and kind is list and values and type(values[0]) is float and operator in ("max", "min"):
-            return _of_row(operator, values, None, values)
-        return found
-    if types[kind] in (ARRAY, CONTAINER) and not isinstance(values, dict):
-        if getattr(values, "ndim", 1) == 1 and len(values) <= LONGEST_ROW and operator in ("max", "min"):
-            return _of_row(operator, values, None, values)
-    return None
-
-
-def _of_row(operator: str, row: Any, keys: Any, values: Any) -> Note | None:
-    try:
-        return READ_WEIGHT, REDUCED, operator, row, keys, list(map(float, values))
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
-def _of_terms(operator: str, values: Any, weights: Any = None) -> Note | None:
-    if notes.keys().isdisjoint(map(id, values)):
-        return None
-    terms = [get(id(value)) or (value, 0, 0) for value in values]
-    if any([types[type(value)] not in NUMBERS and getattr(value, "ndim", 1) for value in values]):
-        return None
-    weight = sum([term[1] for term in terms])
-    if not any([term[1] >= READ_WEIGHT for term in terms]) or weight > HEAVIEST:
-        spans = [term for term in terms if term[2] == REWARD]
-        return (1, REWARD, min(t[3] for t in spans), max(t[4] for t in spans)) if spans else None
-    return weight, PICKED, operator, terms, weights
-
-
 def _summing(operator: str) -> Follower:
     is_best = operator in ("max", "min")
 
     def follow(site: int, result: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         first, sort = args[0], types[type(result)]
         if is_best and len(args) > 1 and (types[type(first)] in NUMBERS or not getattr(first, "ndim", 1)):
-            note = _of_terms(operator, args)
+            note = of_terms(operator, args)
             return result if note is None else noted(result, *note)
         if sort == OTHER and isinstance(result, tuple) and hasattr(result, "indices"):
             follow(site, result[0], args, named)
@@ -151,7 +100,7 @@ def _summing(operator: str) -> Follower:
             note = *note[:4], (as_array(named["weights"]) / sum(named["weights"])).tolist()
         if is_best and "initial" in named:
             terms = [(result, *note), (named["initial"], 0, 0)]
-            note = note[0], PICKED, operator, terms, None
+            note = note[0] + READ_WEIGHT, PICKED, operator, terms, None
         if operator == "sum" and len(args) > 1 and types[type(first)] != ARRAY and note[1] == PICKED:
             note = *note[:3], [*note[3], note_of(args[1])], None
         result = noted(result, *note)
@@ -184,7 +133,7 @@ def _by_key(site: int, function: Call, items: Any, named: dict[str, Any]) -> Any
     result = function(items, **{**named, "key": noting})
     operator = "max" if function is max else "min"
     try:
-        return chosen(site, _of_terms(operator, scores), result, result)
+        return chosen(site, of_terms(operator, scores), result, result)
     except Exception:
         stream.fail()
         return result
@@ -301,7 +250,7 @@ def _elementwise(operator: str) -> Follower:
     """`np.maximum(a, b)`."""
 
     def follow(site: int, result: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-        if types[type(result)] in NUMBERS and (note := _of_terms(operator, args)) is not None:
+        if types[type(result)] in NUMBERS and (note := of_terms(operator, args)) is not None:
             return noted(result, *note)
         return _where(site, result, (result == args[0], *args), named) if len(args) == 2 else result
 
@@ -316,8 +265,52 @@ def _grown(site: int, result: Any, args: tuple[Any, ...], named: dict[str, Any])
     return result
 
 
+def _drawing(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
+    result = function(*args, **named)
+    if sites[site].choices >= DRAWS_SENT:
+        return result
+    if "random" in type(getattr(function, "__self__", None)).__module__ or "random" in str(getattr(function, "__module__", "")):
+        try:
+            drawn(site, function, result, args, named)
+        except Exception:
+            stream.fail()
+    return result
+
+
+def _reducing(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
+    """`reduce(max, values)`."""
+    if len(args) > 1 and (args[0] is max or args[0] is min):
+        args = resolved(args[0], site), each(args[1]), *args[2:]
+    return function(*args, **named)
+
+
+def _while_choosing(follow: Follower) -> Call:
+    """A call that matters only as a choice is left alone once its line has shown enough."""
+    general = _following(follow)
+
+    def call(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
+        place = sites[site]
+        if place.choices < CHOICES_ALLOWED or place.may_bootstrap:
+            return general(site, function, *args, **named)
+        return function(*args, **named)
+
+    return call
+
+
 def _named(follow: Follower, names: str) -> dict[str, Call]:
     return dict.fromkeys(names.split(), _following(follow))
+
+
+def _named_for_values(follow: Follower, names: str) -> dict[str, Call]:
+    """The same for a function of one value, which matters only if that value has a note."""
+    general = _following(follow)
+
+    def call(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
+        if (args and id(args[0]) in notes) or id(getattr(function, "__self__", None)) in notes:
+            return general(site, function, *args, **named)
+        return function(*args, **named)
+
+    return dict.fromkeys(names.split(), call)
 
 
 FOLLOWED: dict[str, Call] = {
@@ -326,9 +319,11 @@ FOLLOWED: dict[str, Call] = {
     **_named(_summing("sum"), "sum nansum fsum"),
     **_named(_summing("mean"), "mean nanmean fmean average"),
     **_named(_summing("median"), "median"),
-    **_named(_choosing("max"), "argmax nanargmax idxmax"),
-    **_named(_choosing("min"), "argmin nanargmin idxmin"),
-    **_named(_index, "index"),
+    **dict.fromkeys(("argmax", "nanargmax", "idxmax"), _while_choosing(_choosing("max"))),
+    **dict.fromkeys(("argmin", "nanargmin", "idxmin"), _while_choosing(_choosing("min"))),
+    **dict.fromkeys(("randint", "randrange", "integers", "choice"), _drawing),
+    "reduce": _reducing,
+    "index": _while_choosing(_index),
     **_named(_weighted, "dot inner vdot"),
     **_named(_unchanged, "float float16 float32 float64 item tolist list tuple dict array asarray"),
     **_named(_unchanged, "copy deepcopy clone detach astype to_numpy tensor flatten ravel squeeze"),
@@ -336,10 +331,10 @@ FOLLOWED: dict[str, Call] = {
     **_named(_viewing(False), "values"),
     **_named(_viewing(True), "items"),
     **_named(_looked_up, "get setdefault __getitem__"),
-    **_named(_changing(records.CLIPPED), "clip clamp"),
-    **_named(_changing(records.ROUNDED), "round around"),
-    **_named(_changing(records.TRUNCATED), "int floor ceil trunc"),
-    **_named(_changing(records.UNKNOWN), "abs fabs sign tanh cbrt"),
+    **_named_for_values(_changing(records.CLIPPED), "clip clamp"),
+    **_named_for_values(_changing(records.ROUNDED), "round around"),
+    **_named_for_values(_changing(records.TRUNCATED), "int floor ceil trunc"),
+    **_named_for_values(_changing(records.UNKNOWN), "abs fabs sign tanh cbrt"),
     **_named(_where, "where"),
     **_named(_elementwise("max"), "maximum"),
     **_named(_elementwise("min"), "minimum"),

@@ -6,15 +6,34 @@ from typing import Any
 
 from .. import records
 from .expressions import Expression
-from .notes import ALONG, CALC, CELL, HEAVIEST, NUMBERS, PICKED, READ_WEIGHT, REDUCED, Note, noted, notes, types
+from .notes import (
+    ALONG,
+    CALC,
+    CELL,
+    INTEGER,
+    NUMBERS,
+    PICKED,
+    READ_WEIGHT,
+    REDUCED,
+    SCALAR,
+    Note,
+    noted,
+    notes,
+    types,
+)
 from .sites import sites
 from .stream import stream
+from .summaries import of_terms
 from .tables import locate
 from .updates import run
 
 # A line chooses by the same rule each time, so its first choices show it. They start all tied.
-_CHOICES_SENT = 1500
-_TIES_PER_CHOICE = 20
+_CHOICES_SENT = 600
+_TIES_PER_CHOICE = 10
+CHOICES_ALLOWED = _CHOICES_SENT * _TIES_PER_CHOICE
+DRAWS_SENT = 200
+# No learner draws among more actions than this.
+_MOST_DRAWN = 64
 
 _rivals: list[Any] = []
 
@@ -27,26 +46,53 @@ def chosen(site: int, note: Note | None, result: Any, action: Any) -> Any:
     """
     if note is None or note[0] < READ_WEIGHT:
         return result
-    run.choice = (0.0, *note), result
     place = sites[site]
-    if place.choices < _CHOICES_SENT * _TIES_PER_CHOICE:
-        place.choices += _TIES_PER_CHOICE if _send(site, (0.0, *note), action) else 1
+    # Where every move on offer is worth less than 0, a move that is not on offer would win.
+    is_telling = action is not None and note[1] == PICKED and place.choices < 2 * CHOICES_ALLOWED
+    if place.choices < CHOICES_ALLOWED or (is_telling and max([term[0] for term in note[3]]) < 0):
+        place.choices += _send(site, (0.0, *note), action)
+    if place.may_bootstrap and (action is not None or note[1] == REDUCED and note[4]) and result is not None and types[type(result)] in NUMBERS:
+        if id(result) not in notes:
+            return noted(result, READ_WEIGHT, PICKED, "index", [(0.0, *note)], None)
     return result
 
 
-def _send(site: int, note: Note, action: Any) -> bool:
+def _send(site: int, note: Note, action: Any) -> int:
+    """Returns how much of the line's allowance that took."""
     root, table, _ = locate(_container_in(note), ())
     if table is None:
-        return False
-    expression = Expression(root, table, (None, None))
+        return 1
+    # A table that never reads a next value may be reading the best action in its place.
+    sites[site].may_bootstrap = table.number != 0 and not table.bootstraps
+    expression = Expression(root, table, ())
     if not expression.add(0.0, note) or expression.tokens != [records.READ]:
-        return False
+        return _CHOICES_SENT
     _, state, _, operator, _, actions, values, _ = expression.reads[0]
-    if not table.number or not values or min(values) == max(values):
-        return False
+    if not table.number or not values or not min(values) < max(values):
+        return 1
     picked = None if action is None else stream.label(action)
     stream.add((records.CHOICE, site, table.number, state, operator, picked, actions, values))
-    return True
+    return _TIES_PER_CHOICE
+
+
+def drawn(site: int, function: Any, result: Any, args: tuple[Any, ...], named: Any) -> None:
+    """Record a random draw among a few things, which may be the actions."""
+    place = sites[site]
+    if not stream.writes:
+        return
+    place.choices += 1
+    name, bounds = function.__name__, [*args, *(named[n] for n in ("low", "high") if n in named)]
+    if name == "choice" and bounds and hasattr(bounds[0], "__len__"):
+        options = bounds[0]
+    elif bounds and all(types[type(each)] in (INTEGER, SCALAR) for each in bounds):
+        ends = list(map(int, bounds[: 1 if name == "choice" else 2]))
+        is_standard = type(getattr(function, "__self__", None)).__module__ == "random"
+        ends[-1] += bool((name == "randint" and is_standard) or named.get("endpoint"))
+        options = range(*ends)
+    else:
+        return
+    if len(options) <= _MOST_DRAWN and getattr(result, "size", 1) == 1 and named.get("p") is None:
+        stream.add((records.DRAW, site, stream.label(result), [stream.label(o) for o in options]))
 
 
 def _container_in(note: Note) -> Any:
@@ -86,11 +132,8 @@ def winner(value: Any, operator: str) -> Any:
     _rivals.clear()
     if types[type(first)] not in NUMBERS or types[type(second)] not in NUMBERS:
         return value
-    terms = [notes.get(id(rival)) or (rival, 0, 0) for rival in (first, second)]
-    weight = terms[0][1] + terms[1][1]
-    if value not in (first, second) or not READ_WEIGHT <= weight < HEAVIEST:
-        return value
-    return noted(value, weight, PICKED, operator, terms, None)
+    note = of_terms(operator, (first, second)) if value in (first, second) else None
+    return value if note is None else noted(value, *note)
 
 
 def turned() -> None:

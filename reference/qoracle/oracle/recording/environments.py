@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any, Callable
 
 from .. import records
-from .notes import NUMBERS, REWARD, noted, notes, types
+from .notes import NUMBERS, REWARD, SCALAR, noted, notes, types
 from .sites import sites
 from .steering import Steering
 from .stream import plain_parts, stream
@@ -47,7 +47,9 @@ class _Call(threading.local):
     number = remark = 0
     action: Any = None
     reward: Any = None
-    is_stepping = has_restarted = False
+    is_stepping = has_restarted = is_plain = is_unmarked = False
+    lane: Any = None
+    result: Any = None
 
 
 class Environments:
@@ -64,6 +66,7 @@ class Environments:
         self.after_step: Callable[[], None] = lambda: None
         self._steering, self._call = steering, _Call()
         self._lanes: dict[Any, _Lane] = {}
+        self._outermost: dict[int, tuple[Any, _Lane, bool]] = {}
         self._has_gym = False
 
     def hook(self, base: type) -> None:
@@ -99,7 +102,19 @@ class Environments:
             return
         for name, through in (("step", self._step), ("reset", self._reset)):
             if callable(original := vars(kind).get(name)):
-                self._replace(kind, name, _passing(through, original))
+                self._replace(kind, name, self._passing(through, original, kind))
+
+    def _passing(self, through: Callable[..., Any], original: Any, kind: type) -> Callable[..., Any]:
+        """A library's wrapper learns nothing, so beneath another such there is nothing to see."""
+        is_quiet = through == self._step and _is_librarys(kind) and "Wrapper" in str(kind.__mro__)
+
+        @functools.wraps(original)
+        def method(env: Any, /, *args: Any, **named: Any) -> Any:
+            if is_quiet and self._call.is_plain:
+                return original(env, *args, **named)
+            return through(original, env, args, named)
+
+        return method
 
     def _lane(self, env: Any, key: Any = None) -> _Lane:
         key = id(env) if key is None else key
@@ -110,20 +125,34 @@ class Environments:
             lane = self._lanes[key] = _Lane(env)
         return lane
 
+    def _meet(self, env: Any) -> tuple[Any, _Lane, bool]:
+        """An outermost environment, its lane, and whether only a library's quiet wrappers lie between."""
+        wrappers = list(_layers(env))[:-1]
+        is_plain = all(_is_librarys(type(w)) and "reset" not in type(w).__name__.lower() for w in wrappers)
+        if len(self._outermost) >= _MOST_LANES:
+            self._outermost.clear()
+        known = env, self._lane(env.unwrapped), is_plain and self._steering is None
+        self._outermost[id(env)] = known
+        return known
+
     def _step(self, original: Any, env: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         call = self._call
         if not call.depth:
             stream.steps += 1
             call.number, call.remark, call.reward = stream.steps, 0, None
-            call.is_stepping, call.has_restarted = True, False
+            call.is_stepping, call.has_restarted, call.is_unmarked = True, False, True
             call.action = args[0] if args else next(iter(named.values()), None)
-            call.lane = self._lane(env.unwrapped)  # type: ignore[attr-defined]
+            known = self._outermost.get(id(env)) or self._meet(env)
+            call.lane, call.is_plain = known[1], known[2]
         call.depth += 1
         try:
             result = original(env, *args, **named)
         finally:
             call.depth -= 1
-        if call.is_stepping and not call.has_restarted and type(result) is tuple and len(result) > 2:
+            is_beneath, call.is_plain = call.is_plain and call.depth, call.is_plain and call.depth > 0
+        if is_beneath:
+            call.reward = result[1] if type(result) is tuple and len(result) > 2 else None
+        elif call.is_stepping and not call.has_restarted and type(result) is tuple and len(result) > 2:
             try:
                 result = self._answered(env, result, call)
             except Exception:
@@ -138,13 +167,14 @@ class Environments:
         if self._steering is not None:
             result, remark = self._steering.edited(env, lane, result)
             call.remark, reward = call.remark | remark, result[1]
-        elif result is getattr(call, "result", None):
+        elif result is call.result and not call.is_unmarked:
             return result
         if types[type(reward)] not in NUMBERS:
             return result
-        if reward is not call.reward:
+        if reward is not call.reward or call.is_unmarked:
             if call.reward is not None and reward != call.reward:
                 call.remark |= records.WRAPPED_REWARD
+            call.is_unmarked = False
             call.reward = noted(reward, 1, REWARD, call.number, call.number)
             result = (result[0], call.reward, *result[2:])
         last = stream.last_step
@@ -164,8 +194,7 @@ class Environments:
                 run.visited.clear()
             run.visited.add((lane.observation, action))
         lane.raw, lane.observation, call.result = result[0], observation, result
-        step = records.STEP, call.number, lane.number, action, float(reward), observation
-        stream.last_step = (*step, *ends, legal, call.remark)
+        stream.last_step = records.STEP, call.number, lane.number, action, float(reward), observation, *ends, legal, call.remark
         return result
 
     def _stepped(self) -> None:
@@ -192,7 +221,7 @@ class Environments:
         return result
 
     def _restarted(self, env: Any, result: Any) -> None:
-        lane = self._lane(env.unwrapped)
+        lane = (self._outermost.get(id(env)) or self._meet(env))[1]
         has_info = type(result) is tuple and len(result) == 2 and isinstance(result[1], dict)
         observation, info = result if has_info else (result, None)
         self._describe(lane, env)
@@ -206,10 +235,9 @@ class Environments:
             return
         lane.is_described = self._has_gym = True
         base, space = lane.env, getattr(env, "action_space", None)
-        library = type(base).__module__.partition(".")[0]
         description = {
             "is_gym": True,
-            "is_stock": library in ("gym", "gymnasium", "_qoracle", "qoracle"),
+            "is_stock": _is_librarys(type(base)),
             "actions": int(space.n) if type(space).__name__ == "Discrete" and not getattr(space, "start", 0) else None,  # type: ignore[union-attr]
             "has_time_limit": any(type(layer).__name__ == "TimeLimit" for layer in _layers(env)),
             "model": _model(base) if self._steering is None and len(self._lanes) < 3 else None,
@@ -253,12 +281,9 @@ class Environments:
             stream.add((records.RESET, lane.number, None, None))
 
 
-def _passing(through: Callable[..., Any], original: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(original)
-    def method(env: Any, /, *args: Any, **named: Any) -> Any:
-        return through(original, env, args, named)
-
-    return method
+def _is_librarys(kind: type) -> bool:
+    """Whether a class is Gym's, Gymnasium's or a probe's."""
+    return kind.__module__.partition(".")[0] in ("gym", "gymnasium", "_qoracle", "qoracle")
 
 
 def _family(kind: type) -> set[type]:
@@ -289,6 +314,8 @@ def _observed(value: Any) -> Any:
     """A label for what is discrete, a tuple for a few real numbers, and otherwise None."""
     if type(value) is int and value >= 0:
         return value
+    if types[type(value)] == SCALAR and value == int(value) >= 0 and not isinstance(value, float):
+        return int(value)
     if value is None or isinstance(value, dict) or getattr(value, "size", 1) > 64 * _MOST_FEATURES:
         return None
     if getattr(getattr(value, "dtype", None), "kind", "") == "f":

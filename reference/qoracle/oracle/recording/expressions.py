@@ -18,8 +18,10 @@ from .notes import (
     READ_WEIGHT,
     REDUCED,
     REWARD,
+    ROW,
     Note,
     note_of,
+    notes,
     types,
 )
 from .stream import stream
@@ -31,6 +33,7 @@ Cell = tuple[int, int, int]
 
 # A masked value is 0, or else far from any value that a table holds.
 _FAR = 1e3
+_LAST = slice(-1, None)
 
 
 def resolved(note: Note) -> Note:
@@ -47,10 +50,11 @@ class Expression:
         first, last: The steps whose rewards went into it; `last` is 0 where there are none.
     """
 
-    __slots__ = ("first", "last", "numbers", "path", "reads", "root", "table", "tokens", "strangers")
+    __slots__ = ("first", "last", "numbers", "path", "reads", "root", "table", "tokens", "strangers", "container", "key")
 
     def __init__(self, root: Any, table: Table, path: Path) -> None:
         self.root, self.table, self.path = root, table, path
+        self.container = self.key = None
         self.tokens: list[int] = []
         self.numbers: list[Any] = []
         self.reads: list[tuple[Any, ...]] = []
@@ -65,6 +69,14 @@ class Expression:
             tokens.append(note[3])
             for operand, origin in zip(note[4], note[5]):
                 if not origin[1]:
+                    tokens.append(NUMBER)
+                    numbers.append(operand)
+                elif origin[2] == CELL and origin[3] is self.container and (origin[4] is self.key or _same(origin[4], self.key)):
+                    tokens.append(OWN)
+                    numbers.append(operand)
+                    depends = True
+                elif origin[2] == REWARD and not self.last:
+                    self.first, self.last = origin[3], origin[4]
                     tokens.append(NUMBER)
                     numbers.append(operand)
                 elif self.add(operand, origin):
@@ -131,12 +143,18 @@ class Expression:
     def row_read(self, note: Note) -> tuple[Any, ...] | None:
         """The read that sums up a whole row, if that is a row of this table."""
         value, _, _, operator, row, keys, values = note
+        own = self.table
+        if type(values[0]) is not float or type(sum(values)) is not float:
+            values = list(map(float, values))
+        outer = notes.get(id(row))
+        if outer and outer[2] == ROW and outer[3] is self.root and own.action_axes == _LAST and keys is None:
+            key = outer[4]
+            return own.side, own.row(key if type(key) is tuple else (key,)), None, operator, float(value), None, values, None
         root, table, path = locate(row, ())
         if root is not self.root:
             if len(path) >= max(len(self.path), 2) or (table := self._side(root, table)) is None:
                 return None
         assert table is not None
-        own = self.table
         if own.action_axes is None and len(values) > 1:
             addresses = [path + (key if type(key) is tuple else (key,)) for key in keys or (0, 1)]
             own.learn_layout(addresses, len(addresses[0]) - len(path) if path else 0)
@@ -160,6 +178,11 @@ class Expression:
             single = element(note[0], note, ()) if types[type(note[0])] in (ARRAY, FRAME) else note
             return single[2] != kind and self._wrapped(None, single)
         operator, terms, weights = note[3:]
+        if operator == "index":
+            best = None if self.table.bootstraps else self._alone(terms[0])
+            if best is None or best.tokens != [READ]:
+                return False
+            return self._read(*best.reads[0][:3], operator, float(value), *best.reads[0][5:])
         if operator in ("max", "min"):
             return self._add_best(float(value), operator, terms)
         if operator in ("sum", "mean"):
@@ -189,7 +212,6 @@ class Expression:
         return depends
 
     def _add_best(self, value: float, operator: str, terms: list[Note]) -> bool:
-        terms = _unnested(operator, terms)
         if (read := self.best_read(value, operator, terms)) is not None:
             return self._read(*read)
         varying = [(term, alone) for term in terms if (alone := self._alone(term)) is not None]
@@ -311,17 +333,6 @@ def _are_alike(root: Any, other: Any) -> bool:
         rows = root[:1] + other[:1]
         return len(root) == len(other) and len({len(row) if hasattr(row, "__len__") else 0 for row in rows}) == 1
     return bool(root.shape[1:] == other.shape[1:]) and (types[type(root)] == FRAME or len(root) == len(other))
-
-
-def _unnested(operator: str, terms: list[Note]) -> list[Note]:
-    """The terms of a running maximum, which takes them two at a time."""
-    if not any([term[2] == PICKED for term in terms]):
-        return terms
-    flat: list[Note] = []
-    for term in terms:
-        is_nested = term[2] == PICKED and term[3] == operator
-        flat += _unnested(operator, term[4]) if is_nested else [term]
-    return flat
 
 
 def _masked_cell(term: Note) -> Note | None:

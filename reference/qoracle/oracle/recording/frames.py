@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from .notes import CELL, FRAME, LISTED, READ_WEIGHT, note_of, noted, types
+from .stream import stream
 from .vectors import EVERY, LONGEST_ROW, parts
 
 
@@ -18,7 +19,12 @@ class Indexer:
         self.frame, self.how = frame, how
 
     def __getitem__(self, key: Any) -> Any:
-        return read(self.frame, key, getattr(self.frame, self.how)[key], self.how)
+        value = getattr(self.frame, self.how)[key]
+        try:
+            return read(self.frame, key, value, self.how)
+        except Exception:
+            stream.fail()
+            return value
 
     def __setitem__(self, key: Any, value: Any) -> None:
         getattr(self.frame, self.how)[key] = value

@@ -19,6 +19,7 @@ from typing import Any
 
 from . import arithmetic, calls, choices, frames, reads, sites, vectors, writes
 from .environments import environments
+from .maxima import SHORT_WAYS
 from .rewriting import PREFIX, rewritten
 
 _OWN_CODE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -34,11 +35,6 @@ _HOLD_NO_LEARNER = frozenset(
 )
 
 
-def _arm(branch: int, value: Any) -> Any:
-    sites.taken[branch] = 1
-    return value
-
-
 def provide_helpers() -> None:
     """Rewritten code finds these among the built-in names, whatever its own globals are."""
     helpers: dict[str, Any] = {f"{name}_call": call for name, call in calls.FOLLOWED.items()}
@@ -49,14 +45,15 @@ def provide_helpers() -> None:
         (environments, "returned restarted"),
         (frames, "indexer values"),
         (reads, "item field"),
-        (sites, "taken"),
+        (sites, "taken take"),
         (vectors, "each"),
         (writes, "store begin finish augmented rebound"),
     ):
         helpers.update({name: getattr(module, name) for name in names.split()})
+    helpers.update(SHORT_WAYS)
     for name in ("add", "sub", "mul", "truediv", "matmul"):
         helpers[name] = getattr(operator, f"i{name}")
-    helpers.update(arm=_arm, slice=slice, target=writes.Target)
+    helpers.update(slice=slice, target=writes.Target)
     vars(builtins).update({PREFIX + name: helper for name, helper in helpers.items()})
 
 

@@ -6,9 +6,11 @@ its id unique. The weight counts the reads beneath it, so one sum tells whether 
 
 from __future__ import annotations
 
+import itertools
 import marshal
 import sys
-from typing import Any, Callable
+from contextlib import suppress
+from typing import Any
 
 Note = tuple[Any, ...]
 
@@ -44,46 +46,64 @@ PLAIN: Note = (None, 0, NOTHING)
 # No expression has this many operands, so a weight below it means rewards alone.
 READ_WEIGHT = 1 << 12
 # A running total over a whole run would otherwise hold every step of it. Updates read far fewer.
-HEAVIEST = 400 * READ_WEIGHT
+HEAVIEST = 100 * READ_WEIGHT
 
-# Enough notes that sweeping them is rare, and few enough to stay in the processor's cache.
-_FEWEST_SWEPT = 4096
+# Few enough new notes to stay in the processor's cache, and below the garbage collector's notice.
+_NEW_NOTES = 256
+# Long-lived notes are swept when they have doubled, and are at least this many.
+_FEWEST_OLD = 2048
 # A replay buffer may hold more rewards than this. The older ones are then matched by content.
 _MOST_REWARDS = 10_000
 
 notes: dict[int, Note] = {}
-limit = [_FEWEST_SWEPT]
+limit = [_NEW_NOTES]
+"""The number of notes at which the next sweep is due."""
+_old = [0, _FEWEST_OLD]
+"""How many notes have outlived a sweep, and how many may before they are swept again."""
 _results_at_last_sweep: dict[int, Note] = {}
 
 
 def sweep() -> None:
-    """Forget values that the program has let go of, and results that it merely keeps."""
-    count, earlier = sys.getrefcount, _results_at_last_sweep
-    # One reference is the note's, and one is the argument's.
-    kept = {
-        key: note
-        for key, note in list(notes.items())
-        if count(note[0]) > 2 and earlier.get(key) is not note
-    }
-    for key in [key for key, note in kept.items() if note[2] == REWARD][:-_MOST_REWARDS]:
-        del kept[key]
+    """Forget the values that the program has let go of."""
+    is_full = _old[0] > _old[1]
+    count, pop, kept = sys.getrefcount, notes.popitem, []
+    # Newest first, so that forgetting a result lets go of its operands in the same sweep.
+    with suppress(KeyError):
+        for _ in range(len(notes) - (0 if is_full else _old[0])):
+            entry = pop()
+            # One reference is the note's, and one is the argument's.
+            if count(entry[1][0]) > 2:
+                kept.append(entry)
+    notes.update(reversed(_without_keepsakes(kept) if is_full else kept))
+    _old[0] = len(notes)
+    if is_full:
+        _old[1] = 2 * len(notes) + _FEWEST_OLD
+    limit[0] = len(notes) + _NEW_NOTES
+
+
+def _without_keepsakes(entries: list[tuple[int, Note]]) -> list[tuple[int, Note]]:
+    """Results that the program merely keeps, as in a list of errors, would grow with the run."""
+    earlier, rewards = _results_at_last_sweep, itertools.count()
+    kept = [
+        (key, note)
+        for key, note in entries
+        if earlier.get(key) is not note and (note[2] != REWARD or next(rewards) < _MOST_REWARDS)
+    ]
     earlier.clear()
-    earlier.update({key: note for key, note in kept.items() if note[2] >= CALC})
-    notes.clear()
-    notes.update(kept)
-    limit[0] = 2 * len(kept) + _FEWEST_SWEPT
+    earlier.update({key: note for key, note in kept if note[2] >= CALC})
+    return kept
 
 
 def weigh(array: Any) -> None:
     """Bring the next sweep forward by the memory that a noted array keeps alive."""
-    limit[0] -= getattr(array, "nbytes", 0) >> 10
+    limit[0] -= getattr(array, "nbytes", 0) >> 14
 
 
 def forget_all() -> None:
     """Let go of everything."""
     notes.clear()
     _results_at_last_sweep.clear()
-    limit[0] = _FEWEST_SWEPT
+    _old[:], limit[0] = (0, _FEWEST_OLD), _NEW_NOTES
 
 
 class _Whole(int):
@@ -112,10 +132,6 @@ def fresh_integer(number: int) -> int:
     return marshal.loads(_SHARED[number]) if _LOADS_AFRESH else _Whole(number)
 
 
-def _times_one(number: Any) -> Any:
-    return number * 1
-
-
 OTHER, FLOAT, INTEGER, SCALAR, ARRAY, CONTAINER, FRAME = range(7)
 
 
@@ -139,18 +155,15 @@ class _Types(dict[type, int]):
 
 types = _Types({float: FLOAT, int: INTEGER, _Whole: INTEGER})
 NUMBERS = (FLOAT, INTEGER, SCALAR)
-_FRESH: dict[int, Callable[[Any], Any]] = {
-    FLOAT: _times_one,
-    INTEGER: fresh_integer,
-    SCALAR: _times_one,
-}
 
 
 def noted(value: Any, *origin: Any) -> Any:
     """An equal value of the same type, with a note of its own."""
     sort = types[type(value)]
-    if sort in _FRESH:
-        value = _FRESH[sort](value)
+    if sort == FLOAT or sort == SCALAR:
+        value = value * 1
+    elif sort == INTEGER:
+        value = fresh_integer(value)
     elif sort == ARRAY:
         weigh(value)
     elif sort != FRAME:

@@ -7,6 +7,7 @@ from typing import Any
 from . import frames
 from .notes import (
     ARRAY,
+    CALC,
     CELL,
     CONTAINER,
     FLOAT,
@@ -26,39 +27,57 @@ from .notes import (
     sweep,
     types,
 )
+from .stream import stream
 from .tables import locate
-from .vectors import EVERY, LONGEST_ROW, each, is_in_table
+from .vectors import EVERY, LONGEST_ROW, each
 
 get = notes.get
 _WHOLE_NUMBERS = (INTEGER, SCALAR)
 
 
 def item(container: Any, key: Any) -> Any:
-    """`container[key]`."""
+    """`container[key]`. The commonest cases are written out, as this runs at every subscript."""
     value = container[key]
     sort = types[type(value)]
     if sort == OTHER:
         return value
     holder = types[type(container)]
     if holder == CONTAINER:
-        if sort == FLOAT and id(value) not in notes:
+        note = get(id(value))
+        if note is None:
+            if sort == INTEGER and id(container) not in notes:
+                return value
+            is_plain = sort == FLOAT
+        elif note[2] == ROW:
+            if note[3] is container and note[4] is key:
+                return value
+            is_plain = False
+        else:
+            is_plain = sort == FLOAT and note[2] == CELL and note[3] is container
+        if is_plain:
             value *= 1.0
-            notes[id(value)] = value, READ_WEIGHT, CELL, container, key
-            if len(notes) > limit[0]:
-                sweep()
-            return value
-        return held(container, key, value, sort)
-    if holder == ARRAY:
-        return _of_array(container, key, value, sort)
-    return frames.read(container, key, value) if holder == FRAME else value
+    else:
+        is_plain = holder == ARRAY and sort == SCALAR
+    if is_plain:
+        notes[id(value)] = value, READ_WEIGHT, CELL, container, key
+        if len(notes) > limit[0]:
+            sweep()
+        return value
+    try:
+        if holder == CONTAINER:
+            return held(container, key, value, sort)
+        if holder == ARRAY:
+            return _of_array(container, key, value, sort)
+        return frames.read(container, key, value) if holder == FRAME else value
+    except Exception:
+        stream.fail()
+        return value
 
 
 def field(container: Any, key: str) -> Any:
     """`container["name"]`."""
-    if types[type(container)] == CONTAINER:
-        value = container[key]
-        sort = types[type(value)]
-        return held(container, key, value, sort) if FLOAT <= sort <= SCALAR else value
+    if isinstance(container, dict) and types[type(dict.get(container, key))] >= ARRAY:
+        return container[key]
     return item(container, key)
 
 
@@ -77,7 +96,7 @@ def held(container: Any, key: Any, value: Any, sort: int) -> Any:
                 return value
         notes[id(value)] = value, READ_WEIGHT, ROW if in_table else CELL, container, key
     else:
-        if id(value) in notes and not (in_table and _learns(container)):
+        if id(value) in notes and not (in_table and _is_a_cell(container, key, value)):
             return value
         if sort == INTEGER and not in_table:
             return value
@@ -88,10 +107,10 @@ def held(container: Any, key: Any, value: Any, sort: int) -> Any:
     return value
 
 
-def _learns(container: Any) -> bool:
+def _is_a_cell(container: Any, key: Any, value: Any) -> bool:
     """A list of targets hands back what was put into it; a table's cell is a new beginning."""
-    table = locate(container, ())[1]
-    return table is not None and table.number != 0
+    _, table, path = locate(container, key)
+    return table is not None and (table.number != 0 or (len(path) > 1 and notes[id(value)][2] >= CALC))
 
 
 def _sliced(row: Any, key: slice, part: Any) -> Any:
@@ -100,25 +119,32 @@ def _sliced(row: Any, key: slice, part: Any) -> Any:
 
 def _of_array(array: Any, key: Any, value: Any, sort: int) -> Any:
     kind = CELL
-    if sort == ARRAY and value.ndim:
-        while type(key) is tuple and key and type(key[-1]) is slice and key[-1] == EVERY:
-            key = key[:-1]
-        if not is_regular(key) or value.ndim + (len(key) if type(key) is tuple else 1) != array.ndim:
-            return noted(value, READ_WEIGHT, GATHERED, array, key)
-        kind = ROW if is_in_table(array) else CELL
-    elif sort != SCALAR and sort != ARRAY:
+    if sort != ARRAY:
         return held(array, key, value, sort)
+    if value.ndim:
+        if type(key) is tuple:
+            while key and type(key[-1]) is slice and key[-1] == EVERY:
+                key = key[:-1]
+            is_whole_row = is_regular(key) and value.ndim + len(key) == array.ndim
+        else:
+            is_whole_row = types[type(key)] in _WHOLE_NUMBERS and value.ndim < array.ndim
+        if not is_whole_row:
+            return noted(value, READ_WEIGHT, GATHERED, array, key)
+        outer = get(id(array))
+        if outer is not None and ROW <= outer[2] <= ROOT:
+            kind = ROW
     notes[id(value)] = value, READ_WEIGHT, kind, array, key
     if len(notes) > limit[0]:
         sweep()
     return value
 
 
-def is_regular(key: Any) -> bool:
+def is_regular(key: tuple[Any, ...]) -> bool:
     """Whether an array's key is one whole number for each of its first axes."""
-    if type(key) is tuple:
-        return all([types[type(part)] in _WHOLE_NUMBERS for part in key])
-    return types[type(key)] in _WHOLE_NUMBERS
+    for part in key:  # noqa: SIM110 (a generator would take several times as long)
+        if types[type(part)] not in _WHOLE_NUMBERS:
+            return False
+    return True
 
 
 def listed(array: Any, values: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 from . import syntax
 from .arithmetic import add_calculation
 from .calls import FOLLOWED
+from .maxima import SHORT_WAYS
 from .sites import Scope, Site, add_branch, add_site, likely_updates, loops
 from .syntax import SIGNS, is_arithmetic
 
@@ -68,6 +69,7 @@ class _Rewriter(ast.NodeTransformer):
         self._file, self._scope = file, Scope()
         self._compiled = syntax.compiled_functions(tree)
         self._feeds: frozenset[str] = frozenset()
+        self._assigned: set[str] = set()
         self._function: ast.FunctionDef | None = None
         self._earlier_writes: list[tuple[str, int]] = []
 
@@ -108,13 +110,14 @@ class _Rewriter(ast.NodeTransformer):
     def visit_FunctionDef(self, node: Any) -> Any:
         if node.name in self._compiled:
             return node
-        outer = self._scope, self._function, self._earlier_writes
+        outer = self._scope, self._function, self._earlier_writes, self._assigned
+        self._assigned = syntax.assigned_in(node.body)
         self._scope, self._function, self._earlier_writes = Scope(), node, []
         self.generic_visit(node)
         if "reset" in node.name.lower():
             after_docstring = int(ast.get_docstring(node) is not None)
             node.body.insert(after_docstring, _statement(_call("restarted", node, self._owner())))
-        self._scope, self._function, self._earlier_writes = outer
+        self._scope, self._function, self._earlier_writes, self._assigned = outer
         return node
 
     visit_AsyncFunctionDef = visit_FunctionDef
@@ -136,7 +139,8 @@ class _Rewriter(ast.NodeTransformer):
         if names and not deletes:
             taken_action = next((name for name in names if name.startswith("act")), names[-1])
             site = self._site(node, operands=texts, template="given a state" * (len(names) > 1))
-            action = ast.Name(taken_action, ast.Load())
+            is_changed = taken_action in self._assigned
+            action = None if is_changed else ast.Name(taken_action, ast.Load())
             node.value = _call("returned", node, node.value, site, self._owner(), action)
         return node
 
@@ -210,11 +214,15 @@ class _Rewriter(ast.NodeTransformer):
             self._compared(node.test)
             return _call("winner", node, node, operator)
         if self._feeds:
-            node.body, node.orelse = (
-                _call("arm", arm, self._branch(arm, set(self._feeds)), arm)
-                for arm in (node.body, node.orelse)
-            )
+            node.body, node.orelse = self._arm(node.body), self._arm(node.orelse)
         return node
+
+    def _arm(self, value: ast.expr) -> ast.expr:
+        """`(taken[branch] or take(branch)) and value`, which is the value."""
+        branch = self._branch(value, set(self._feeds))
+        flag = ast.Subscript(_name("taken"), ast.Constant(branch), ast.Load())
+        is_taken = ast.BoolOp(ast.Or(), [flag, _call("take", value, branch)])
+        return ast.copy_location(ast.BoolOp(ast.And(), [is_taken, value]), value)
 
     def _visit_arithmetic(self, node: Any) -> Any:
         if not is_arithmetic(node):
@@ -280,13 +288,15 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> Any:
         """A function that is known by another name, as in `best = max`, is found when it runs."""
         takes_a_row = len(node.args) == 1 and isinstance(node.args[0], ast.Subscript)
-        is_followed = syntax.callee_name(node) in FOLLOWED
+        name = syntax.callee_name(node)
         function, node.func = node.func, ast.Constant(None)
         self.generic_visit(node)
         is_method = isinstance(function, ast.Attribute)
         node.func = self.generic_visit(function) if is_method else self.visit(function)
-        if is_followed:
-            handler = _name(syntax.callee_name(ast.Call(function, [], [])) + "_call")
+        if name in FOLLOWED:
+            is_plain = not node.keywords and not any(isinstance(a, ast.Starred) for a in node.args)
+            short = f"{name}_of_{len(node.args)}"
+            handler = _name(short if is_plain and short in SHORT_WAYS else f"{name}_call")
             node.func, node.args = handler, [ast.Constant(self._site(node)), node.func, *node.args]
         elif takes_a_row:
             node.func = _call("resolved", node, node.func, self._site(node))

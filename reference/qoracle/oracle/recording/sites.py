@@ -30,6 +30,8 @@ class Site:
         operands: The source text of each; for a write, of the cell and of the value.
         feeds: The names that the statement assigns.
         follows: The writes to the same cell that come earlier in the same pass of its loop.
+        choices: How much of its allowance of recorded choices it has used.
+        may_bootstrap: The action that it picks may be what an update takes for a value.
     """
 
     file: str
@@ -40,6 +42,7 @@ class Site:
     feeds: frozenset[str] = frozenset()
     follows: tuple[int, ...] = ()
     choices: int = 0
+    may_bootstrap: bool = False
 
     def defined_operands(self) -> list[tuple[str, str]]:
         """Each operand's text, and the one read that it names if it is such a variable."""
@@ -74,6 +77,12 @@ def add_branch(file: str, line: int, scope: Scope, assigned: set[str]) -> int:
     taken.append(0)
     scope.branches.append((len(branches) - 1, assigned))
     return len(branches) - 1
+
+
+def take(branch: int) -> bool:
+    """Note that a branch has run."""
+    taken[branch] = 1
+    return True
 
 
 def branches_feeding(site: Site) -> set[int]:

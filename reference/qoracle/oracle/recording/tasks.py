@@ -56,7 +56,7 @@ def _recording(send: Send, steering: Steering | None = None) -> Iterator[None]:
     run.begin()
     environments.begin(steering)
     for site in sites.sites:
-        site.choices = 0
+        site.choices, site.may_bootstrap = 0, False
     try:
         yield
     finally:

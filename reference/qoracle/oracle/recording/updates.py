@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from .. import records
-from ..records import NUMBER, OWN, READ
+from ..records import NUMBER, OWN, READ, WRITE
 from .aftermath import Stack, current_stack
 from .expressions import Expression, reads_from, resolved
 from .notes import ARRAY, CALC, CELL, CHANGED, FLOAT, READ_WEIGHT, REDUCED, ROW, Note, notes, types
@@ -18,7 +18,6 @@ class _Run:
     """What is remembered from one write to the next.
 
     Attributes:
-        choice: The note of the latest best action's value, and that action.
         turns: How often a variable was flipped, as a game's turn is.
         visited: The observations and actions of the latest steps.
         feeding: The branches that feed an update.
@@ -31,7 +30,6 @@ class _Run:
         self.shapes: dict[tuple[int, ...], int] = {}
         self.sent_sites: set[int] = set()
         self.feeding: set[int] = set()
-        self.choice: tuple[Note, Any] | None = None
         self.previous: tuple[Any, ...] | None = None
         self.visited: set[tuple[Any, Any]] = set()
         self.rows_apart: dict[type, dict[int, Any]] = {}
@@ -45,6 +43,15 @@ run = _Run()
 def record(site: int, container: Any, key: Any, before: Any, after: Any, value: Any, note: Note) -> bool:
     """Record a write if its container learns, and say whether it does."""
     try:
+        root, table, path = locate(container, key)
+        if table is not None and table.number and table.bootstraps and not sites[site].follows:
+            # The usual write: to a table that is known, and from nothing that is new.
+            expression, layout = Expression(root, table, path), table.action_axes
+            expression.container, expression.key = container, key
+            expression.add(value, note)
+            if (expression.reads or not expression.strangers) and table.action_axes is layout:
+                _send_write(site, container, key, before, after, note, expression)
+                return True
         return _record(site, container, key, before, after, value, note)
     except Exception:
         stream.fail()
@@ -64,7 +71,7 @@ def _record(site: int, container: Any, key: Any, before: Any, after: Any, value:
             return _record(site, container, key, before, after, value, note)
         table = table_for(root)
         # Whole numbers in a list or a dict are noted only from now on, so this write may lack some.
-        if types[type(root)] != ARRAY and type(before) is not float:
+        if types[type(root)] != ARRAY and (before is None or type(before) is int):
             return False
     if not table.number:
         if not note[1] and not run.visited:
@@ -79,14 +86,23 @@ def _record(site: int, container: Any, key: Any, before: Any, after: Any, value:
             _hold(container, key, note, table)
             return False
         table.start_learning(root, sites[site].operands[0])
-    state, action = table.cell(path)
-    if container is not root and id(container) not in table.written_rows:
-        _note_row(table, container, state)
-    elif container is not root and table.written_rows[id(container)][0] != state:
-        _note_sharing(table, container, state)
+    _send_write(site, container, key, before, after, note, expression)
+    return True
+
+
+def _send_write(
+    site: int, container: Any, key: Any, before: Any, after: Any, note: Note, expression: Expression
+) -> None:
+    root, table = expression.root, expression.table
+    state, action = table.cell(expression.path)
+    if container is not root and table.shape is None:
+        written = table.written_rows.get(id(container))
+        if written is None:
+            _note_row(table, container, state)
+        elif written[0] != state:
+            _note_sharing(table, container, state)
     send(site, expression, state, action, None if before is None else float(before), float(after))
     run.previous = site, container, key, before, note, stream.batch[-1]
-    return True
 
 
 def expression_of(root: Any, table: Table, path: Path, value: Any, note: Note) -> Expression:
@@ -95,26 +111,17 @@ def expression_of(root: Any, table: Table, path: Path, value: Any, note: Note) -
     expression.add(value, note)
     if (expression.strangers and expression.adopt_stranger()) or table.action_axes is not layout:
         return expression_of(root, table, path, value, note)
-    if expression.reads:
-        table.bootstraps = True
-    elif not table.bootstraps and run.choice is not None and OWN in expression.tokens:
-        _read_choice(expression, *run.choice)
-    run.choice = None
+    if not table.bootstraps:
+        table.bootstraps = any(read[3] != "index" for read in expression.reads)
     return expression
 
 
-def _read_choice(expression: Expression, note: Note, action: Any) -> None:
-    """A table that never reads a next value may be reading the next best action in its place."""
-    found = [at for at, number in enumerate(expression.numbers) if number is action]
-    alone = Expression(expression.root, expression.table, expression.path)
-    if not found or records.TOTAL in expression.tokens or not alone.add(note[0], note):
-        return
-    if alone.tokens == [READ]:
-        leaves = [at for at, token in enumerate(expression.tokens) if token in (NUMBER, OWN)]
-        expression.tokens[leaves[found[-1]]] = READ
-        del expression.numbers[found[-1]]
-        read = alone.reads[0]
-        expression.reads.append((*read[:3], "index", float(action), *read[5:]))
+def correct_last(after: float) -> None:
+    """The value that the table's type made of the last write."""
+    sent = stream.batch[-1]
+    stream.batch[-1] = (*sent[:6], after, *sent[7:])
+    assert run.previous is not None
+    run.previous = (*run.previous[:-1], stream.batch[-1])
 
 
 def _learns(expression: Expression) -> bool:
@@ -172,7 +179,8 @@ def _joins_rows(row: Any, note: Note) -> bool:
     if not others and not any(part is row for part in _cells_read(note)):
         return False
     gathered = run.rows_apart.setdefault(type(row), {})
-    if any(locate(other, ())[0] not in (other, gathered) for other in others if id(other) in notes):
+    roots = [(each, locate(each, ())[0]) for each in others]
+    if any(root is not each and root is not gathered for each, root in roots):
         return False
     if not others and len(row) != len(next(iter(gathered.values()))):
         return False
@@ -224,8 +232,7 @@ def send(site: int, expression: Expression, state: Any, action: Any, before: Any
         stream.flush()
     stream.writes += 1
     numbers, reads = list(map(float, expression.numbers)), expression.reads
-    where = records.WRITE, table.number, table.side, state, action, before, after
-    stream.add((*where, shape, numbers, reads, expression.first, expression.last, run.turns))
+    stream.add((WRITE, table.number, table.side, state, action, before, after, shape, numbers, reads, expression.first, expression.last, run.turns))
 
 
 def _announce(shape: int, tokens: tuple[int, ...]) -> None:

@@ -102,6 +102,8 @@ def parts(vector: Any, note: Note | None = None) -> list[Note]:
 
 def element(value: Any, note: Note, index: tuple[int, ...]) -> Note:
     """The note of one value of an array, at an index into any shape that it is broadcast to."""
+    if note[2] == ALONG and note[6] is None and note[4].ndim == 1 and len(note[4]) <= LONGEST_ROW:
+        return float(value), note[1], PICKED, note[3], parts(note[4], note[5]), None
     if types[type(value)] not in (ARRAY, FRAME) and type(value) not in (list, tuple):
         return note if note[2] else (value, 0, NOTHING)
     values = as_array(value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from array import array as TypedList
 from typing import Any, Callable
 
 from . import frames
@@ -12,14 +13,18 @@ from .notes import (
     ARRAY,
     CALC,
     CELL,
+    CHANGED,
     CONTAINER,
     FLOAT,
     FRAME,
+    HEAVIEST,
     INTEGER,
     NUMBERS,
     PLAIN,
     READ_WEIGHT,
     ROOT,
+    ROW,
+    SCALAR,
     Note,
     limit,
     note_of,
@@ -28,12 +33,13 @@ from .notes import (
     types,
 )
 from .reads import held, item
-from .updates import record
+from .updates import correct_last, record
 from .vectors import EVERY, element
 
 Operation = Callable[[Any, Any], Any]
 
 get = notes.get
+_FRACTIONAL = (FLOAT, SCALAR)
 _ANEW: dict[Operation, Operation] = {
     operator.iadd: operator.add,
     operator.isub: operator.sub,
@@ -48,11 +54,13 @@ def store(value: Any, container: Any, key: Any, site: int) -> None:
     holder, sort = types[type(container)], types[type(value)]
     if holder == CONTAINER:
         if sort in NUMBERS and (sort != INTEGER or id(value) in notes or id(container) in notes):
-            before = _held_before(container, key)
-            container[key] = value
             note = get(id(value), PLAIN)
-            if record(site, container, key, before, value, value, note) and note[2] >= CALC:
-                notes[id(value)] = value, READ_WEIGHT, CELL, container, key
+            is_recorded = record(site, container, key, _held_before(container, key), value, value, note)
+            container[key] = value
+            if is_recorded:
+                _now_a_cell(note, container, key)
+                if type(container) is TypedList:
+                    correct_last(container[key])
         else:
             container[key] = value
             if sort >= ARRAY and type(key) is not slice:
@@ -63,6 +71,13 @@ def store(value: Any, container: Any, key: Any, site: int) -> None:
         _store_in_frame(value, container, key, site)
     else:
         container[key] = value
+
+
+def _now_a_cell(note: Note, container: Any, key: Any) -> None:
+    """A value that was stored is that cell from now on, and so is the value before its rounding."""
+    while note[2] >= CALC:
+        notes[id(note[0])] = note[0], READ_WEIGHT, CELL, container, key
+        note = note[4] if note[2] == CHANGED else PLAIN
 
 
 def _held_before(container: Any, key: Any) -> Any:
@@ -79,13 +94,18 @@ def _store_in_array(value: Any, array: Any, key: Any, site: int, note: Note) -> 
     if types[type(before)] == ARRAY:
         record_many(site, array, key, value, note, lambda: array.__setitem__(key, value))
         return
+    number, origin = value, note
+    if types[type(value)] == ARRAY and value.reshape(-1).shape == (1,):
+        origin = element(value, note, ())
+        number = origin[0]
+    # It is recorded first, as its notes may hold views of the table.
+    are_numbers = types[type(before)] in NUMBERS and types[type(number)] in NUMBERS
+    is_recorded = are_numbers and record(site, array, key, before, number, number, origin)
     array[key] = value
-    if types[type(before)] in NUMBERS:
-        if types[type(value)] == ARRAY:
-            note = element(value, note, ())
-            value = note[0]
-        if record(site, array, key, before, array[key], value, note) and note[2] >= CALC:
-            notes[id(value)] = value, READ_WEIGHT, CELL, array, key
+    if is_recorded:
+        _now_a_cell(note, array, key)
+        if not isinstance(before, float):
+            correct_last(float(array[key]))
 
 
 def _store_in_frame(value: Any, container: Any, key: Any, site: int) -> None:
@@ -121,6 +141,17 @@ def begin(container: Any, key: Any) -> tuple[Any, Any, Any]:
 def finish(read: tuple[Any, Any, Any], operand: Any, operation: Operation, site: int) -> None:
     """The writing half."""
     container, key, old = read
+    if types[type(old)] in _FRACTIONAL and types[type(operand)] in _FRACTIONAL:
+        first, second = get(id(old), PLAIN), get(id(operand), PLAIN)
+        if first[2] == CELL and second[1] < HEAVIEST:
+            value = operation(old, operand)
+            note = value, first[1] + second[1], CALC, site, (old, operand), (first, second)
+            if first[3] is container and types[type(container)] != FRAME and type(container) is not TypedList and (type(old) is type(value) or types[type(container)] == CONTAINER):
+                is_recorded = record(site, container, key, old, value, value, note)
+                container[key] = value
+                if not is_recorded and types[type(container)] == CONTAINER:
+                    notes[id(value)] = note
+                return
     if types[type(old)] != ARRAY or not _may_learn(old, operand):
         store(augmented(old, operand, operation, site), container, key, site)
         return
@@ -146,13 +177,13 @@ def augmented(old: Any, operand: Any, operation: Operation, site: int) -> Any:
     if not weight or sort == CONTAINER:
         return operation(old, operand)
     if sort == ARRAY:
-        if first[2] == ROOT or (old.ndim and first[2] in (CELL, CELL + 1)):
+        if first[2] == ROOT or (old.ndim and first[2] in (CELL, ROW)):
             return operation(old, operand)
         kept = old.clone() if hasattr(old, "clone") else old.copy()
         value, old = operation(old, operand), kept
     else:
         value = operation(old, operand)
-    if sort == FLOAT and type(value) is float and READ_WEIGHT <= weight < 16 * READ_WEIGHT:
+    if types[type(value)] in _FRACTIONAL and READ_WEIGHT <= weight < 16 * READ_WEIGHT:
         notes[id(value)] = value, weight, CALC, site, (old, operand), (first, second)
         if len(notes) > limit[0]:
             sweep()
@@ -162,7 +193,7 @@ def augmented(old: Any, operand: Any, operation: Operation, site: int) -> Any:
 
 def _may_learn(old: Any, operand: Any) -> bool:
     """Only a change that was computed from cells can be an update."""
-    return bool(get(id(operand), PLAIN)[1] >= READ_WEIGHT or (old.ndim == 0 and id(old) in notes))
+    return bool(get(id(operand), PLAIN)[1] or (old.ndim == 0 and id(old) in notes))
 
 
 def _in_place(

@@ -11,7 +11,7 @@ from qoracle.oracle.guard import InternalError
 from qoracle.oracle.judging.judge import Judge
 from qoracle.oracle.judging.learner import Learner
 from qoracle.oracle.judging.steered import Steering, steering_for, take_from_steered_run
-from qoracle.oracle.judging.verdict import FEWEST_UPDATES, chosen, is_learner, report_on
+from qoracle.oracle.judging.verdict import FEWEST_UPDATES, chosen, report_on
 from qoracle.oracle.report import Report
 from qoracle.oracle.runners.distance import prepare_grading, with_distance
 from qoracle.oracle.running.mismatches import explained
@@ -99,11 +99,13 @@ def _own_run(subject: Subject, judge: Judge, timeout: float | None, setup: Setup
 
 def _is_settled(judge: Judge, spent: float) -> bool:
     """Whether more steps of the same run could change the verdict."""
-    learners = chosen([each for each in judge.open_learners() if is_learner(each)], None)
+    fewest = _SETTLED_UPDATES if spent < _SHORT else 5 * FEWEST_UPDATES
+    learners = chosen(judge.open_learners(fewest), None)
     if any(each.suspicions.findings for each in learners):
         return True
-    fewest = _SETTLED_UPDATES if spent < 2 * _SHORT else FEWEST_UPDATES
     if judge.untaken or sum(each.count for each in learners) < fewest:
+        return False
+    if any(each.suspicions.unwitnessed and not each.is_stock() for each in learners):
         return False
     return any(each.moved or each.is_stock() for each in learners)
 
