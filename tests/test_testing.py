@@ -8,10 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 import qoracle
-from qoracle.oracle.diagnosis.notes import EXERCISES
 from qoracle.oracle.faults import FAULT_CLASSES
 from qoracle.oracle.kinds import KINDS
-from qoracle.oracle.report import Report
+from qoracle.oracle.report import EXERCISES, Report
 from qoracle.testing import (
     _FAULTS_BY_KIND,
     _SHOWN_BY,

@@ -10,7 +10,7 @@ import numpy as np
 from qoracle import solve
 from tests.benchmarks.features import EPISODES, GAMMA, GRID, LOG, ROOT, TANGLE, WIDE_TANGLE
 from tests.benchmarks.logs import write_log
-from tests.benchmarks.watching import script_text
+from tests.benchmarks.recording import script_text
 from tests.planning.models import grid, tangle
 
 TRAIN = """

@@ -3,6 +3,8 @@
 import random
 from dataclasses import dataclass
 
+from tests.edited_source import defined
+
 SOURCE = """
 import copy, math, random
 from collections import Counter, defaultdict
@@ -157,9 +159,7 @@ class Subject:
     faults: frozenset[str]
 
     def train(self):
-        namespace = {}
-        exec(compile(self.source, "generated learner", "exec"), namespace)
-        return namespace["train"]
+        return defined(self.source)["train"]
 
 
 def subject(number, *, faulty, seeded=True):

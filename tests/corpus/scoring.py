@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import reduce
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from os import environ
 from pathlib import Path
 
@@ -14,8 +16,6 @@ from click.testing import CliRunner
 import qoracle
 from qoracle.cli.check import command
 from qoracle.cli.main import main
-from qoracle.oracle.guard import Crash, Guard
-from qoracle.oracle.subjects import load_function
 
 HERE = Path(__file__).parent
 PASSING = {"right", "right-if"}
@@ -55,12 +55,8 @@ class Entry:
                 subprocess.run(words, cwd=scratch, env=plain, capture_output=True).stdout
             )
         options = command.make_context("check", list(args)).params
-        del options["subject"], options["as_json"]
-        try:
-            function = load_function(f"{self.folder}/{subject}", Guard(30))
-        except Crash:
-            return {"verdict": "crashed", "findings": []}
-        return qoracle.check(function, **options).to_json()
+        del options["subjects"], options["as_json"]
+        return qoracle.check(_loaded(f"{self.folder}/{subject}"), **options).to_json()
 
     def is_named(self, report):
         """Whether the report has the labelled ids and no others, at the labelled line."""
@@ -76,6 +72,18 @@ class Entry:
         if verdict == "different-rule":
             return self.label.get("rule", report["rule"]) == report["rule"]
         return verdict != "wrong" or self.is_named(report)
+
+
+def _loaded(address):
+    """The function itself, or its address if it cannot be imported, for the oracle to report."""
+    path, _, name = address.rpartition(":")
+    spec = spec_from_file_location(f"subject_{Path(path).stem}", path)
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception:
+        return address
+    return reduce(getattr, name.split("."), module)
 
 
 def entries(folder):

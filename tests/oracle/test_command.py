@@ -1,10 +1,9 @@
 """`qoracle check` on functions: exit statuses, bad input, and subjects that misbehave."""
 
 import json
-import os
-import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -47,22 +46,14 @@ def test_misbehaviour_is_a_crash(cli, tmp_path, body, shown):
     assert "oracle/" not in (report["traceback"] or "")
 
 
-def is_running(pid):
-    try:
-        os.kill(pid, 0)
-    except ProcessLookupError:
-        return False
-    stat = Path(f"/proc/{pid}/stat")
-    return not (stat.exists() and stat.read_text().split()[2] == "Z")
-
-
 def test_a_hang_is_a_crash_that_leaves_no_process(cli, tmp_path):
-    spawn = f"open(r'{tmp_path}/pid', 'w').write(str(subprocess.Popen(['sleep', '60']).pid))"
-    status, report = checked(cli, tmp_path, f"{spawn}\n    while True: pass", "--timeout", "0.5")
+    sleeper = f"[sys.executable, '-c', 'import time; time.sleep(60)', {str(tmp_path)!r}]"
+    body = f"subprocess.Popen({sleeper})\n    while True: pass"
+    status, report = checked(cli, tmp_path, body, "--timeout", "1.5")
     assert (status, report["verdict"]) == (3, "crashed")
-    assert "subject.py" in report["traceback"]
-    pid = int((tmp_path / "pid").read_text())
-    assert any(not is_running(pid) or time.sleep(0.05) for _ in range(100))
+    assert 'subject.py", line 4' in report["traceback"]
+    commands = (process.info["cmdline"] or () for process in psutil.process_iter(["cmdline"]))
+    assert not any(str(tmp_path) in words for words in commands)
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def after_checking_the_environment(env):
 
 def from_collected_steps(env):
     steps = []
-    q = trainer(lambda _, step: steps.append(step))(env)
+    q = trainer(lambda _, step: steps.append(step), episodes=150)(env)
     for step in steps:
         learn(q, step)
     return q
@@ -47,7 +47,7 @@ def with_a_rarely_refreshed_copy(env):
         if step.count % 2000 == 0:
             copy[:] = q
 
-    return trainer(update)(env)
+    return trainer(update, episodes=150)(env)
 
 
 def with_replay(when, choose):
@@ -106,36 +106,35 @@ RIGHT = {
     "check_env first": after_checking_the_environment,
     "learning after collecting": from_collected_steps,
     "a rarely refreshed copy": with_a_rarely_refreshed_copy,
-}
-RIGHT_IF = {
-    "potential": (
-        textbook_but(reward=lambda _, t: t.r + 0.9 * (not t.terminated) * t.s2 / 7 - t.s / 7),
-        "rewards are reshaped",
-    ),
-    "holes": (
-        textbook_but(reward=lambda _, t: -1 if t.terminated and t.r == 0 else t.r),
-        "changed at the end",
-    ),
-    "staying put": (textbook_but(reward=lambda _, t: t.r - (t.s == t.s2) / 2), "reshaped"),
-    "squashing": (textbook_but(reward=lambda _, t: math.tanh(t.r)), "reshaped"),
-    "greedy": (trainer(learn, epsilon=0), "greedy"),
-    "zeroed terminal rows": (trainer(zeroing_terminal_rows, first=1.5), "no terminal mask"),
-    "rounding": (trainer(rounding), "rounded"),
-}
-UNDECIDED = {
-    "a bonus for finishing early": textbook_but(
-        reward=lambda _, t: t.r + t.terminated / math.sqrt(t.count)
-    ),
-    "gamma that rises": textbook_but(gamma=lambda _, t: min(0.99, 0.9 + t.episode / 100)),
-    "epsilon that falls by step": textbook_but(
-        value=lambda q, t: epsilon_greedy_mean(q[t.s2], max(0.05, 0.95**t.count))
-    ),
     "each step twice": with_replay(lambda _: True, lambda memory, _: memory[-1:]),
     "replay after each episode": with_replay(
         lambda t: t.terminated or t.truncated, lambda memory, chance: chance.choices(memory, k=5)
     ),
     "rare replay": with_replay(
         lambda t: t.count % 100 == 0, lambda memory, chance: [memory[-1], chance.choice(memory)]
+    ),
+}
+RIGHT_IF = {
+    "potential": (
+        textbook_but(reward=lambda _, t: t.r + 0.9 * (not t.terminated) * t.s2 / 7 - t.s / 7),
+        "shaped",
+    ),
+    "holes": (
+        textbook_but(reward=lambda _, t: -1 if t.terminated and t.r == 0 else t.r),
+        "shaped",
+    ),
+    "staying put": (textbook_but(reward=lambda _, t: t.r - (t.s == t.s2) / 2), "shaped"),
+    "squashing": (textbook_but(reward=lambda _, t: math.tanh(t.r)), "shaped"),
+    "greedy": (trainer(learn, epsilon=0), "greedy"),
+    "zeroed terminal rows": (trainer(zeroing_terminal_rows, first=1.5), "no terminal mask"),
+    "rounding": (trainer(rounding), "rounded"),
+    "a bonus for finishing early": (
+        textbook_but(reward=lambda _, t: t.r + t.terminated / math.sqrt(t.count)),
+        "bonus",
+    ),
+    "gamma that rises": (
+        textbook_but(gamma=lambda _, t: min(0.99, 0.9 + t.episode / 100)),
+        "γ varies from 0.9 to 0.99",
     ),
 }
 
@@ -154,11 +153,10 @@ def test_is_right_under_a_stated_condition(name):
     assert condition in " ".join(report.conditions)
 
 
-@pytest.mark.parametrize("name", UNDECIDED)
-def test_what_cannot_be_decided_says_what_would_decide_it(name):
-    report = qoracle.check(UNDECIDED[name])
-    assert report.verdict == "inconclusive", report
-    assert report.needed
+def test_expected_sarsa_may_have_an_epsilon_that_falls_by_step():
+    train = textbook_but(value=lambda q, t: epsilon_greedy_mean(q[t.s2], max(0.05, 0.95**t.count)))
+    report = qoracle.check(train)
+    assert (report.verdict, report.rule) == ("different-rule", "expected-sarsa"), report
 
 
 @pytest.mark.parametrize(

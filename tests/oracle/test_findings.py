@@ -44,7 +44,7 @@ FAULTY = [
     ("error-clipping", assigning(lambda q, r, v: q + 0.2 * (min(max(r + 0.9 * v, -2), 2) - q))),
     ("error-clipping", assigning(lambda q, r, v: min(q + 0.2 * (r + 0.9 * v - q), 100))),
     ("storage", trainer(learn, dtype=int)),
-    ("unexplained", trainer(lambda q, t: t.time > 1 and learn(q, t))),
+    ("skipped-update", trainer(lambda q, t: t.time > 1 and learn(q, t))),
     ("unexplained", trainer(lambda q, t: None)),
 ]
 
@@ -75,16 +75,19 @@ def test_the_fault_is_named_with_a_true_witness(fault, train):
         ("reward-misplaced", DISCOUNTED_REWARD),
         ("update-arithmetic", BRACKET),
         ("update-arithmetic", REWARD_ALONE),
-        ("update-arithmetic", NO_GAMMA),
     ],
 )
-def test_a_lookalike_gets_both_readings_until_a_claim_decides(fault, train):
-    unclaimed = qoracle.check(train)
+def test_the_expression_tells_a_fault_from_the_parameters_that_it_looks_like(fault, train):
+    for claim in ({}, {"alpha": 0.2, "gamma": 0.9}):
+        assert [finding.id for finding in qoracle.check(train, **claim).findings] == [fault]
+
+
+def test_a_missing_discount_gets_both_readings_until_a_claim_decides():
+    unclaimed = qoracle.check(NO_GAMMA)
     assert unclaimed.verdict == "right-if"
-    assert f"[{fault}]" in " ".join(unclaimed.conditions)
-    assert [finding.id for finding in qoracle.check(train, alpha=0.2, gamma=0.9).findings] == [
-        fault
-    ]
+    assert "if a discount was meant, it is missing" in " ".join(unclaimed.conditions)
+    claimed = qoracle.check(NO_GAMMA, gamma=0.9)
+    assert [finding.id for finding in claimed.findings] == ["update-arithmetic"]
 
 
 @pytest.mark.parametrize("claim", [{"alpha": 0.25}, {"gamma": 0.901}])

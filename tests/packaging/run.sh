@@ -69,8 +69,8 @@ for way in ${ways:-wheel sdist git}; do
         use_without_extras
         add pandas matplotlib
         copy_tests
-        # Watching reads frames, which differ most between Pythons.
-        run_tests tests/oracle/watching
+        # Recording rewrites syntax trees, which differ most between Pythons.
+        run_tests tests/scripts
         ;;
     sdist)
         new_environment sdist-with-lowest-versions "$oldest"

@@ -43,6 +43,8 @@ def test_each_learner_is_right_under_its_own_rule(rule):
     report = qoracle.check(partial(train, learner=RULES[rule]), rule=rule)
     assert (report.verdict, report.rule) == ("right", rule), report
     assert (report.alpha, report.gamma) == pytest.approx((0.1, 0.99))
+    assert report.formula
+    assert Path(learners.__file__).with_name(report.formula_place.split(",")[0]).exists()
 
 
 def test_its_sarsa_is_not_taken_for_q_learning():

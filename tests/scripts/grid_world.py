@@ -1,10 +1,6 @@
-"""Small environments and loops for the watcher's tests."""
+"""An environment and a learner for scripts to import. They need the standard library alone."""
 
 import random
-
-import numpy as np
-
-import qoracle
 
 ALPHA, GAMMA = 0.25, 0.9
 SIDE, ACTIONS = 6, 4
@@ -27,13 +23,13 @@ class Grid:
         self.column = min(max(self.column + right, 0), SIDE - 1)
         self.time += 1
         arrived = self.row == self.column == SIDE - 1
-        flags = arrived, self.time == self.limit
+        flags = arrived, self.time == self.limit and not arrived
         return self.shown(self.row, self.column), 5.0 if arrived else -1.0, *flags, {}
 
 
-def transitions(env, episodes=40, seed=0):
+def transitions(env=None, episodes=40):
     """Random play that leans towards the goal."""
-    rng = random.Random(seed)
+    env, rng = env or Grid(), random.Random(0)
     for _ in range(episodes):
         state, _ = env.reset()
         over = False
@@ -44,31 +40,15 @@ def transitions(env, episodes=40, seed=0):
             state, over = after, terminated or truncated
 
 
-def blended(old, reward, next_row, ends, gamma=GAMMA):
-    return old + ALPHA * (reward + (0 if ends else gamma * max(next_row)) - old)
+def blended(old, reward, next_row, ends):
+    return old + ALPHA * (reward + (0 if ends else GAMMA * max(next_row)) - old)
 
 
-def learn(env, q, key=lambda state: state, cut_is_terminal=False, gamma=GAMMA, **play):
-    for state, action, reward, after, terminated, truncated in transitions(env, **play):
+def learn(q, cut_is_terminal=False):
+    for state, action, reward, after, terminated, truncated in transitions():
         ends = terminated or (truncated and cut_is_terminal)
-        q[key(state)][action] = blended(q[key(state)][action], reward, q[key(after)], ends, gamma)
+        q[state][action] = blended(q[state][action], reward, q[after], ends)
 
 
 def zeros():
-    return np.zeros((STATES, ACTIONS))
-
-
-def judged(train, env=None, **options):
-    with qoracle.watch(env or Grid(), show=False, **options) as env:
-        train(env)
-    return env.report()
-
-
-def assert_right(report, table=None):
-    assert report.verdict == "right", str(report)
-    assert (round(report.alpha, 6), round(report.gamma, 6)) == (ALPHA, GAMMA)
-    assert table in (None, report.parameters["table"])
-
-
-def faults(report):
-    return [finding.id for finding in report.findings]
+    return [[0.0] * ACTIONS for _ in range(STATES)]
