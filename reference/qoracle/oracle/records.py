@@ -5,7 +5,8 @@ has a negative number that a `LABEL` record explains.
 """
 
 WRITE = 0
-"""table, side, state, action, before, after, shape, numbers, reads, first and last step, turns"""
+"""table, side, state, action, before, after, shape, numbers, reads, first and last step, turns,
+and for each loop around the write its passes so far and its passes when it was last entered"""
 STEP = 1
 """number, lane, action, reward, observation, terminated, truncated, legal actions, remark"""
 RESET = 2
@@ -13,9 +14,10 @@ RESET = 2
 SPREAD = 3
 """The next write is made to many cells: for each its state, action, weight, before and after."""
 CHOICE = 4
-"""site, table, state, "max" or "min", the action picked or None, the row's actions and values"""
+"""site, table, state, "max" or "min", the action picked or None, the row's actions and values,
+the site's function"""
 DRAW = 11
-"""site, the number drawn, and all that the draw could have given"""
+"""site, its function, the number drawn, and all that the draw could have given"""
 LABEL = 5
 """label, value"""
 SITE = 6

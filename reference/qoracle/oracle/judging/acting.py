@@ -29,6 +29,7 @@ class _Line:
     """One line that picks the best of a row, and how often the learner then played its pick."""
 
     operator: str
+    scope: int
     choices: int = 0
     played: int = 0
     played_elsewhere: int = 0
@@ -41,6 +42,7 @@ class _Die:
     """One line that draws at random, and how often its draw was played next or next but one."""
 
     faces: set[Hashable]
+    scope: int
     is_fixed: bool = True
     throws: int = 0
     played: list[int] = field(default_factory=lambda: [0, 0])
@@ -77,23 +79,23 @@ class Acting(Check):
         self._explorer: Update | None = None
         self._previous: Hashable = None
 
-    def choose(self, site: int, read: Read, picked: Any) -> None:
+    def choose(self, site: int, scope: int, read: Read, picked: Any) -> None:
         """Take a choice, which is held against the next action played in that state."""
         if not read.row():
             return
-        self._lines.setdefault(site, _Line(read.operator))
+        self._lines.setdefault(site, _Line(read.operator, scope))
         self._pending.setdefault(read.state, {})[site] = picked, read.row()
         self._recent.append((site, read.state, picked))
 
-    def draw(self, site: int, drawn: Hashable, options: Sequence[Hashable]) -> None:
+    def draw(self, site: int, scope: int, drawn: Hashable, options: Sequence[Hashable]) -> None:
         """Take a random draw, which is held against the next two actions played."""
-        die = self._dice.setdefault(site, _Die(set(options)))
+        die = self._dice.setdefault(site, _Die(set(options), scope))
         die.is_fixed = die.is_fixed and die.faces == set(options)
         die.throws += 1
         self._thrown.append((die, drawn, 0))
 
     def see(self, update: Update) -> None:
-        if self._thrown and (update.is_first or update.step is None):
+        if self._thrown and update.is_first:
             for die, drawn, delay in self._thrown:
                 die.played[delay] += drawn == update.action
                 die.shown = die.shown or update
@@ -102,14 +104,14 @@ class Acting(Check):
             self._see_choices(update)
         previous, self._previous = self._previous, update.state
         if update.count < _READ_CLOSELY or not update.count % _THEN_ONE_IN:
-            is_fresh = update.is_first if update.step else self.matching.chain > 0.5
+            is_fresh = update.is_first and (update.step is not None or self.matching.chain > 0.5)
             # An action that was drawn before its own row was updated may only seem to explore.
             if is_fresh and previous != update.state:
                 self._see_action(update)
 
     def _see_choices(self, update: Update) -> None:
         self.is_interleaved = True
-        for site, (picked, row) in self._pending.pop(update.state, {}).items() if update.is_first or not update.step else ():
+        for site, (picked, row) in self._pending.pop(update.state, {}).items() if update.is_first else ():
             line = self._lines[site]
             best = (min if line.operator == "min" else max)(row.values())
             line.choices += 1
@@ -117,7 +119,7 @@ class Acting(Check):
                 line.played += 1
                 line.shown = line.shown or (update, row)
         for site, state, picked in self._recent:
-            if picked is not None and state != update.state and state != update.next_state:
+            if picked is not None and update.read is not None and state not in (update.state, update.next_state):
                 line = self._lines[site]
                 line.played_elsewhere += 1 if picked == update.action else -SEVERAL
                 row = self.memory.row(update.side, update.state) or {}
@@ -190,6 +192,7 @@ class Acting(Check):
                 self.suspicions.accuse_of_value(loops.PICKS_ELSEWHERE, update, "a best action of this state's row", f"the best action of state {self.suspicions.name_of(state)}, here worth", update.before)
         if self.read >= _FEWEST_GREEDY and not self.explored:
             self.suspicions.conditions[PURELY_GREEDY] = None
+            self._ignored_draws()
         if not self.memory.has_own_moves and not self.suspicions.has("action-selection"):
             self._missing_faces()
             self._never_drawn()
@@ -204,6 +207,15 @@ class Acting(Check):
                 update, row = line.shown
                 best = (max if own == "max" else min)(row.values())
                 self.suspicions.accuse_of_value(loops.PICKS_WORST, update, f"an action worth {best:.6g}, the row's best", "the action played is worth", row.get(update.action, update.before))  # type: ignore[arg-type]
+
+    def _ignored_draws(self) -> None:
+        """It draws among its actions where it picks the best one, and yet updates only the best."""
+        scopes = {line.scope for line in self._exploiting()}
+        for die in self._dice.values():
+            is_ignored = die.throws >= _FEWEST_CHOICES and max(die.played) < NEARLY_ALL * die.throws
+            if is_ignored and die.scope in scopes and die.faces == self.memory.actions and die.shown:
+                if die.shown.step is None and die.throws < self.learner.count * NEARLY_ALL:
+                    self.suspicions.accuse_of_value(loops.OTHER_ACTION, die.shown, "an update of each action that is drawn", "updates of any action but the best", 0.0)
 
     def _missing_faces(self) -> None:
         """The draws that pick actions are seen, and so is what they can give."""

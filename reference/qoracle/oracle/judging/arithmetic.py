@@ -10,7 +10,7 @@ from qoracle.oracle.judging.forms import is_close, values_of
 from qoracle.oracle.judging.updates import Update
 
 # Rounding to two decimals or more is for display, and leaves the values what they were meant to be.
-_FINEST_ROUNDING = 0.005
+_FINEST_ROUNDING = 0.02
 ROUNDED = "Values are rounded as they are stored, so changes smaller than that are lost."
 CLIPPED_ERROR = "The TD error is clipped. That slows learning, and biases it where outcomes vary."
 OVERWRITES = (

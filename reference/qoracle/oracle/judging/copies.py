@@ -46,7 +46,7 @@ class Copies(Check):
         both_learn = sum(map(bool, self.memory.rows)) > 1
         if self._reads_other and not both_learn:
             self._conclude_target_table(rules)
-        elif self._other_maximum is not None:
+        elif self._other_maximum is not None and (claim.startswith("double") or not self.learner.games.may_be_a_game()):
             update = self._other_maximum
             suspicions.accuse_of_value(successors.OTHER_DOES_BOTH, update, "the other table's value of this table's best action", "the other table's maximum", update.next_value())
         if own_side is None or suspicions.has("double-not-double"):

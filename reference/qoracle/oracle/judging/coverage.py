@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from qoracle.oracle.evidence import Backup
 from qoracle.oracle.faults import Fault, endings, loops, windows
 from qoracle.oracle.judging.check import SEVERAL, Check
-from qoracle.oracle.judging.experience import Step
+from qoracle.oracle.judging.experience import Lane, Step
 from qoracle.oracle.judging.matching import NEARLY_ALL
 from qoracle.oracle.judging.updates import Update
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 # Steps that have no update yet are set aside, with the update that they call for.
 _MOST_KEPT = 50
 _LOOKED_AT_CLOSELY = 3_000
-SKIPS_TIME_LIMITS = "The step at a time limit is not learned from. That wastes it, and biases nothing."
 
 
 def _kinds(step: Step) -> list[str]:
@@ -38,6 +37,8 @@ class Coverage(Check):
         self._tallies: Counter[tuple[Hashable, ...]] = Counter()
         self._examples: dict[tuple[Hashable, ...], Step] = {}
         self._gaps: dict[str, list[tuple[Step, Update, Backup]]] = {}
+        self._missed: Counter[str] = Counter()
+        self._last: dict[Lane, Step] = {}
         self._last_learned = self._repeats = self._falls = 0
 
     def see(self, update: Update) -> None:
@@ -49,7 +50,13 @@ class Coverage(Check):
             return
         self._falls += update.after < update.before
         self._last_learned = max(self._last_learned, step.number)
-        gap = step.before
+        gap, last = step.before, self._last.get(step.lane)
+        self._last[step.lane] = step
+        if last is not None and last.episode is not step.episode and last.following is not None:
+            # Episodes without learning may lie between.
+            gap = last
+            while gap.following is not None:
+                gap = gap.following
         if gap is not None and not gap.updates and (step is update.latest or update.count < _LOOKED_AT_CLOSELY):
             if gap.age == 0 or self.learner in gap.episode.learners:
                 self._set_aside(gap, update)
@@ -72,7 +79,8 @@ class Coverage(Check):
 
     def leave(self, step: Step) -> None:
         """Count a step that no later update will point to."""
-        if self.learner in step.episode.learners and step.number < self._last_learned:
+        is_cut = step.restart is not None and not (step.terminated or step.truncated)
+        if self.learner in step.episode.learners and step.number < self._last_learned and not is_cut:
             is_learned = bool(step.updates)
             sign = (step.reward > 0) - (step.reward < 0)
             key = is_learned, step.terminated, step.truncated, sign, step.action if type(step.action) is int else None, not step.age, step.state == step.next_state
@@ -87,7 +95,7 @@ class Coverage(Check):
         for step in self.experience.recent:
             self.leave(step)
         learned: Counter[str] = Counter()
-        missed: Counter[str] = Counter()
+        missed = self._missed
         for key, times in self._tallies.items():
             (learned if key[0] else missed).update(dict.fromkeys(_kinds(self._examples[key]), times))
         if not self.matching.has_steps or not missed:
@@ -98,10 +106,8 @@ class Coverage(Check):
             if self._is_gym() or not self.learner.masked_count:
                 self._accuse(windows.UNFLUSHED if is_windowed else endings.LAST_STEP_DROPPED, "terminated")
                 return
-        if not learned["truncated"] and missed["truncated"] and is_thorough:
-            self.suspicions.conditions[SKIPS_TIME_LIMITS] = None
-            if not learned["terminated"]:
-                self.suspicions.questions.add("last-step-dropped")
+        if not learned["truncated"] and missed["truncated"] > 1 and is_thorough and self._is_gym():
+            self._accuse(windows.UNFLUSHED if is_windowed else endings.LAST_STEP_DROPPED, "truncated")
         if missed["others"] and not is_windowed and self._repeats < self.learner.count / 100:
             self._conclude_others(learned, missed)
 
@@ -127,3 +133,8 @@ class Coverage(Check):
         for gap, update, required in self._gaps.get(kind, ()):
             if not gap.updates and self.learner in gap.episode.learners:
                 self.suspicions.accuse(fault, update, required)
+        if self.learner.moved is not None and not self._gaps.get(kind) and self._missed[kind] >= SEVERAL and self._pays(kind):
+            self.suspicions.accuse_of_value(fault, self.learner.moved, "an update for each step", "such steps that have none", self._missed[kind])
+
+    def _pays(self, kind: str) -> bool:
+        return any(step.reward and not key[0] and kind in _kinds(step) for key, step in self._examples.items())

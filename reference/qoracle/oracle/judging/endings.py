@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from qoracle.oracle import records
@@ -83,10 +84,16 @@ class Endings(Check):
                 self._past = update
 
     def _left_out(self, update: Update, last: Step) -> None:
+        if update.read is None and update.step is last and not is_close(update.reward, last.reward):
+            if not self.learner.rewards.are_changed_on_the_way and not last.is_last:
+                self._counts["unfollowed"] += 1
+                return
         self._counts["left out"] += 1
         if last.following is not None and self._counts["left out"] > _MOST_KEPT and self.suspicions.has("bootstrap-dropped"):
             return
         required = self._bootstrapping(update, last)
+        if required and not is_close(update.reward, last.reward) and not replace(required, rewards=(last.reward,)).departs():
+            return
         if last.truncated:
             self.suspicions.exercised.add("truncation")
             is_shown = any(backup and backup.departs() for _, backup in self._at_limit[-1:])
@@ -124,9 +131,8 @@ class Endings(Check):
         if not (self.learner.parameters.gamma or self.learner.first_gamma):
             return
         if update.read is None and update.step is last and not is_close(update.reward, last.reward):
-            if last.lane.is_gym and not self.learner.rewards.are_changed:
-                self.suspicions.doubts[UNSEEN_VALUE] = None
-            return
+            if not self.learner.rewards.are_changed_on_the_way:
+                return
         if not last.lane.is_gym and not self.matching.keys_are_observations and self.matching.chain < 0.5:
             return
         if is_unseen and update.read is None:
@@ -151,6 +157,8 @@ class Endings(Check):
             if shown is not None:
                 suspicions.rename(shown, endings.INVERTED_MASK)
                 return
+        if counts["unfollowed"] > max(SEVERAL, counts["goes on"] / 20):
+            suspicions.doubts[UNSEEN_VALUE] = None
         if counts["unmasked"]:
             suspicions.conditions[NO_MASK] = None
         past = self._past
@@ -182,13 +190,17 @@ class Endings(Check):
             else:
                 self.suspicions.accuse(endings.AS_TERMINAL, update, required)
 
-    def _never_acted_in(self) -> None:
-        """With no flag to see, a state that is often reached and never acted in is terminal."""
-        dead_ends = [
+    def dead_ends(self, fewest: int) -> list[Update]:
+        """An update into each state that was reached so often, and never acted in."""
+        return [
             update
             for state, (times, update) in self._unacted.items()
-            if times >= SEVERAL and not any(state in side for side in self.memory.rows)
+            if times >= fewest and not any(state in side for side in self.memory.rows)
         ]
+
+    def _never_acted_in(self) -> None:
+        """With no flag to see, a state that is often reached and never acted in is terminal."""
+        dead_ends = self.dead_ends(SEVERAL)
         if self.matching.has_steps or not dead_ends:
             return
         self.suspicions.exercised.add("termination")

@@ -133,6 +133,9 @@ class Intake:
         keys = [self._labels.get(update.state) for update in first]  # type: ignore[call-overload]
         if not all(isinstance(key, tuple) and len(key) > 1 for key in keys) or len({key[0] for key in keys}) != 2:
             return False
+        aheads = [(key, self._labels.get(u.next_state)) for key, u in zip(keys, first, strict=True)]
+        if len({key[0] == ahead[0] for key, ahead in aheads if ahead}) != 1:
+            return False
         links = [
             (self._labels.get(a.next_state), self._labels.get(b.state))  # type: ignore[call-overload,arg-type]
             for a, b in zip(first, first[1:], strict=False)

@@ -55,7 +55,7 @@ class Judge:
             if kind == records.WRITE:
                 self.writes += 1
                 steps = experience.steps
-                paid = (steps.get(record[10]), steps.get(record[11])) if record[11] else _UNPAID
+                paid = (steps.get(abs(record[10])), steps.get(abs(record[11]))) if record[11] else _UNPAID
                 spread, self._spread = self._spread, None
                 intake = self._intakes.get(record[1]) or self._intake(record[1])
                 intake.take((record, experience.latest, paid, spread, self.writes))

@@ -25,6 +25,7 @@ from qoracle.oracle.judging.parameters import Parameters
 from qoracle.oracle.judging.placement import Placement
 from qoracle.oracle.judging.returns import WholeReturns, Windows
 from qoracle.oracle.judging.rewards import Rewards, UnseenRewards
+from qoracle.oracle.judging.step_loop import StepLoop, find_step_loop
 from qoracle.oracle.judging.strays import Strays
 from qoracle.oracle.judging.suspicions import Suspicions
 from qoracle.oracle.judging.traces import Traces
@@ -75,6 +76,10 @@ class Learner:
         self.first_gamma = next((u.discount for u in looking if u.discount), 0.0)
         self.memory, self.suspicions = Memory(), Suspicions(name_of)
         self.matching = Matching(self, experience, [u for u in first if u.form.olds or u.read] or first)
+        self.step_loop: StepLoop | None = None
+        if not self.matching.has_steps and (found := find_step_loop(first)):
+            self.step_loop = StepLoop(self, found[0])
+            self.matching.lag, self.matching.chain = 1, found[1]
         self._burst: list[Update] = []
         self._recent: deque[Update] = deque(maxlen=max(1, self.matching.lag))
         self._make_checks()
@@ -87,7 +92,7 @@ class Learner:
         self.coverage, self.returns = Coverage(self), WholeReturns(self)
         checks: list[Check] = [self.strays, Arithmetic(self), self.windows, self.placement, OwnKeys(self)]
         checks += [self.operators, self.copies, self.games, self.traces, self.parameters, self.acting]
-        checks += [self.maxima, self.endings]
+        checks += [self.maxima, self.endings, *filter(None, [self.step_loop])]
         checks += [self.rewards, self.coverage] if self.matching.has_steps else [UnseenRewards(self)]
         if not self.reads_ahead:
             checks = [self.returns, self.parameters, self.acting]
@@ -124,7 +129,7 @@ class Learner:
     def _match(self, update: Update) -> bool:
         """Tie it to its step, if it has one. Returns False for one that spans a reset."""
         step = self.matching.step_of(update)
-        if step is None or (update.paid[0] is not step and not is_close(step.reward, update.reward)):
+        if step is None or update.is_of_a_reset or (update.paid[0] is not step and not is_close(step.reward, update.reward)):
             if self.placement.spans_reset(update):
                 return False
         if step is None:
@@ -132,12 +137,24 @@ class Learner:
             if step is None:
                 return True
         update.step = step
-        is_single = update.paid[1] in (None, step) and (not update.is_misplaced or step is update.latest)
+        if update.read is None and update.paid[0] is update.paid[1] and not step.terminated and not is_close(update.reward, step.reward):
+            self._find_next_value(update, step)
+        is_single = update.paid[1] in (None, step) and update.next_state in (None, step.next_state) or update.paid[1] is step and (not update.is_misplaced or step is update.latest)
         update.last = last = step if is_single else self.windows.find_last(update, step)
         if last is not step and self.matching.keys_are_observations:
             update.is_misplaced = update.is_misplaced or update.next_state not in (None, last.next_state)
         update.is_first = self not in step.updates
         return True
+
+    def _find_next_value(self, update: Update, step: Step) -> None:
+        """A next value whose origin was lost, as in a cache, is known by being the row's best."""
+        key, gamma = self.matching.key_of(step.next_state), self.parameters.gamma or self.first_gamma
+        row = None if key is None else self.memory.row(update.side, key)
+        if row and isinstance(key, int) and is_close(update.reward, step.reward + gamma * max(row.values())):
+            values = list(row.values())
+            update.read = Read(update.side, key, None, "max", max(values), None, None)
+            update.next_state, update.next_values, update.discount = key, values, gamma
+            update.reward, update.rewards = step.reward, (step.reward,)
 
     def _ends_an_episode(self, update: Update) -> bool:
         """Whether a write that reads no next value is an update, and not set-up or tidying."""
@@ -184,6 +201,9 @@ class Learner:
                     self._breaks += 1
                 earlier = step.before.updates.get(self) if step.age and step.before else None
                 later = step.following.updates.get(self) if step.following else None
+        elif self.step_loop is not None:
+            earlier = self.step_loop.place(update)
+            self._breaks += update.is_first and earlier is None
         elif self._recent:
             earlier, later = self._neighbours(update)
         self._recent.append(update)
@@ -217,6 +237,7 @@ class Learner:
         self.repeated_states += previous.state == update.state
         if self.matching.has_steps:
             return None, None
+        update.is_first = True
         if self.matching.lag < 0:
             if update.next_state == previous.state:
                 return None, previous
@@ -227,18 +248,18 @@ class Learner:
 
     def choose(self, record: Any) -> None:
         """Take a `CHOICE` record."""
-        _, site, _, state, operator, picked, actions, values = record
+        _, site, _, state, operator, picked, actions, values, scope = record
         read = Read(0, state, None, operator, 0.0, actions, values)
-        self.acting.choose(site, read, picked)
+        self.acting.choose(site, scope, read, picked)
         if picked is not None and actions is not None:
             self.maxima.offer(read)
 
     def share_row(self, first: Hashable, second: Hashable) -> None:
         """Two states were seen to have one row object."""
-        if self.moved is not None and not self.suspicions.has("storage"):
+        if self._recent and not self.suspicions.has("storage"):
             name = self.suspicions.name_of
-            observed = f"states {name(first)} and {name(second)} are written in one list; rows between them"
-            self.suspicions.accuse_of_value(tables.SHARED_ROWS, self.moved, "a row for each state", observed, 1.0)
+            observed = f"rows that states {name(first)} and {name(second)} have between them"
+            self.suspicions.accuse_of_value(tables.SHARED_ROWS, self._recent[-1], "a row for each state", observed, 1.0)
 
     def misread_estimate(self, update: Update, estimate: Read) -> None:
         """A write that subtracts some other value in place of its own."""

@@ -44,7 +44,7 @@ class Matching:
         timely = [(update, update.latest) for update in fresh if update.latest]
         self.is_prompt = max(
             share(u.paid[1] is step for u, step in timely if is_paid and u.paid[0] is u.paid[1]) * is_paid,
-            share(_meets(u, step) for u, step in timely),
+            share(u.state in (step.state, step.next_state) for u, step in timely),
             _steadiness((step.action, u.action) for u, step in timely) * _varies(u.action for u in fresh),
         ) >= NEARLY_ALL
         if self.is_prompt and len(fresh) > len(first) / 20:
@@ -104,16 +104,24 @@ class Matching:
         if is_due:
             return None
         unlearned = _best_account(update, self._unlearned(update))
+        if unlearned is None and paid is None and latest and update.next_state in (None, latest.next_state):
+            # The rewards of a window have lost their notes, if it ends at the latest step.
+            unlearned = next((s for s in self._unlearned(update) if s.episode is latest.episode and self.has_cell_of(update, s)), None)
+            if unlearned is not None and not _best_account(update, self._alike(update)):
+                return unlearned
+            unlearned = None
         if paid is not None and paid is last_paid and (unlearned or learner not in paid.updates):
             return unlearned
         if unlearned is not None and _accounts_for(update, unlearned) == (True, True, True):
             return unlearned
         return _best_account(update, [*filter(None, [unlearned]), *self._alike(update)])
 
+    def has_cell_of(self, update: Update, step: Step) -> bool:
+        """Whether an update is written to a step's state and action, as far as their keys are known."""
+        return self.state_key(step) in (None, update.state) and self.action_key(step) in (None, update.action)
+
     def _fits(self, update: Update, step: Step, with_next: bool) -> bool:
-        if self.state_key(step) not in (None, update.state):
-            return False
-        if self.action_key(step) not in (None, update.action):
+        if not self.has_cell_of(update, step):
             return False
         if not with_next or not self.keys_are_observations or not update.discount:
             return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from qoracle.oracle.evidence import Backup
-from qoracle.oracle.faults import Fault, successors
+from qoracle.oracle.faults import Fault, batches, successors
 from qoracle.oracle.judging.check import SEVERAL, Check
 from qoracle.oracle.judging.forms import is_close, values_of
 from qoracle.oracle.judging.updates import Read, Update
@@ -31,6 +31,7 @@ _NOT_THE_MAXIMUM = {
     "median": successors.OTHER_OPERATOR,
     "table": successors.WHOLE_TABLE,
     "across": successors.OVER_STATES,
+    "rows": batches.WHOLE_BATCH,
 }
 # A batch reads its rows before it writes any, so a few of its best actions look out of date.
 _STALE_SHARE = 0.02

@@ -31,6 +31,7 @@ class OwnKeys(Check):
         self._boxes: dict[Hashable, tuple[list[float], list[float]]] = {}
         self._inner: list[tuple[Sequence[float], Hashable]] = []
         self._firsts: list[tuple[Update, Update | None]] = []
+        self._shared_keys: set[Hashable] = set()
         self._sharing: Update | None = None
         self._observation_of: dict[Hashable, Hashable] = {}
         self._looking = self._elsewhere = 0
@@ -60,6 +61,7 @@ class OwnKeys(Check):
         if type(observation) is int:
             self.matching.note_key(observation, key)
             if self._observation_of.setdefault(key, observation) != observation and step.lane.is_gym:
+                self._shared_keys.add(key)
                 self._sharing = self._sharing or (update if update.after != update.before else None)
         elif isinstance(observation, tuple) and len(self._inner) < _OBSERVATIONS_KEPT:
             self._inner.append((observation, key))
@@ -69,6 +71,10 @@ class OwnKeys(Check):
     def _after_an_ending(self, update: Update) -> None:
         """A pair that ended an episode is not the first of the next, time after time."""
         previous, self._previous = self._previous, update
+        if previous is not None and previous.discount and previous.state == update.state:
+            self._counts["same state"] += 1
+            if previous.next_state != update.state and previous.action == update.action:
+                self._count("stuck", previous, update)
         if previous is not None and not previous.discount:
             self._counts["endings"] += 1
             if update.discount and (update.state, update.action) == (previous.state, previous.action):
@@ -103,6 +109,9 @@ class OwnKeys(Check):
             if not self.suspicions.has("wrong-state") and not self.matching.is_transposed:
                 observed = "updates that read the very row that they write"
                 self.suspicions.accuse_of_value(successors.STATE_JUST_LEFT, self._own_row, "the row of the state that the step leads to", observed, self._looking)
+        elif "stuck" in self._shown and self.learner.acting.is_interleaved and counts["same state"] >= NEARLY_ALL * self._looking and counts["stuck"] > self._looking / 10:
+            _, update = self._shown["stuck"]
+            self.suspicions.accuse(loops.NEVER_ADVANCED, update, update.unchanged())
         elif "breaks" in self._shown:
             self._broken_chain()
         if counts["updated again"] >= max(SEVERAL, NEARLY_ALL * counts["endings"]) and len(self._observation_of) > 2:
@@ -110,9 +119,10 @@ class OwnKeys(Check):
             self.suspicions.accuse(endings.UPDATED_AGAIN, update, update.unchanged())
         if not counts["breaks"] and not self.suspicions.has("wrong-state"):
             self._first_states()
+        # Leaving out a part of the observation merges many states, and an accident only a few.
         if self._sharing is not None and self.matching.keys_are_a_function:
             step = self._sharing.step
-            if step is not None and isinstance(step.state, int) and step.state >= 0:
+            if step is not None and isinstance(step.state, int) and (step.state >= 0 or len(self._shared_keys) < len(self._observation_of) / 10):
                 self.suspicions.accuse(tables.SHARED_KEY, self._sharing, self._sharing.unchanged())
             else:
                 self.suspicions.conditions[MERGED] = None

@@ -12,6 +12,8 @@ from qoracle.oracle.judging.updates import Update
 if TYPE_CHECKING:
     from qoracle.oracle.judging.learner import Learner
 
+_MANY = 50
+
 
 class Placement(Check):
     """For a table that is keyed by the observations, and for actions in any table."""
@@ -19,12 +21,15 @@ class Placement(Check):
     def __init__(self, learner: "Learner") -> None:
         super().__init__(learner)
         self._strange_keys: dict[Hashable, set[Hashable]] = {}
+        self._misplacements = 0
         self._first_strange: Update | None = None
 
     def anchor(self, update: Update) -> Step | None:
         """The step that an update stands for, though it does not fit it."""
         latest, paid = update.latest, update.paid[0]
-        if latest and self.matching.is_prompt and self.learner not in latest.updates:
+        if paid and paid is update.paid[1] and self.matching.has_cell_of(update, paid) and paid.lane.is_gym:
+            step = paid
+        elif latest and self.matching.is_prompt and self.learner not in latest.updates:
             step = latest
         elif paid and self.learner not in paid.updates:
             step = paid
@@ -36,6 +41,11 @@ class Placement(Check):
     def spans_reset(self, update: Update) -> bool:
         """Whether it bootstraps from the first state of the episode after its own."""
         key_of, after = self.matching.key_of, update.next_state
+        if update.is_of_a_reset:
+            update.step = update.last = update.paid[0]
+            if update.step_size:
+                self.suspicions.accuse(endings.AUTORESET, update, update.unchanged())
+            return True
         for lane in self.experience.lanes.values() if len(self.experience.lanes) < 64 else ():
             for step in update.paid[:1] if update.paid[0] else (update.latest, update.latest and update.latest.before, _ended(lane.last, update)):
                 if step is None or step.restart is None or step.restart[1] >= update.clock or after is None or after != key_of(step.restart[0]):
@@ -58,7 +68,11 @@ class Placement(Check):
         if step is None or last is None:
             return
         if update.is_misplaced:
-            self._misplaced(update, step, last)
+            self._misplacements += 1
+            # A hand-made environment may be restarted unseen, so only a habit counts against it.
+            is_habit = self._misplacements > max(_MANY, self.learner.count / 4)
+            if step.lane.is_gym or is_habit:
+                self._misplaced(update, step, last)
         elif self._strange_keys and update.state in self._strange_keys:
             self._strange_keys[update.state].add(update.state)
         if step.age and step.before and step.before.terminated and step.lane.is_gym:

@@ -55,7 +55,7 @@ class Rewards(Check):
         self._shown: Update | None = None
         self._differing = 0
         self._scales: set[float] = set()
-        self._ends_differently = self._differs_on_the_way = False
+        self._ends_differently = self.are_changed_on_the_way = False
 
     @property
     def are_changed(self) -> bool:
@@ -80,7 +80,7 @@ class Rewards(Check):
             return
         else:
             self._differing += 1
-            self._differs_on_the_way = self._differs_on_the_way or bool(update.discount)
+            self.are_changed_on_the_way = self.are_changed_on_the_way or bool(update.discount)
             if self._shown is None or not self._shown.with_operands(rewards=(self._shown.step.reward,)).departs():  # type: ignore[union-attr]
                 self._shown = update
             if step.reward and len(self._scales) < SEVERAL:
@@ -106,7 +106,7 @@ class Rewards(Check):
             possible.pop(targets.NEGATED_REWARD, None)
         if update.form.shared and not {f.name for f in update.form.inner} & update.form.reward_names:
             possible.pop(targets.DISCOUNTED_REWARD, None)
-        if not self._differs_on_the_way:
+        if not self.are_changed_on_the_way:
             possible.pop(targets.DISCOUNTED_REWARD, None)
             possible.pop(targets.DISCOUNTED_BY_TIME, None)
         if update.form.shared:

@@ -95,13 +95,28 @@ def parse_shape(tokens: Sequence[int], site: int, sites: dict[int, Site]) -> Nod
     def arithmetic(node: ast.expr, at: int) -> Node:
         if isinstance(node, ast.BinOp):
             sides = arithmetic(node.left, at), arithmetic(node.right, at)
-            return Node(_SIGNS[type(node.op)], sides)
+            return _as_rounding(Node(_SIGNS[type(node.op)], sides))
         if isinstance(node, ast.UnaryOp):
             return Node("negative", (arithmetic(node.operand, at),))
         number = int(ast.unparse(node)[1:])
         return operand(sites[at].operands[number], (at, number))
 
     return operand(sites[site].operands[1], None)
+
+
+def _as_rounding(node: Node) -> Node:
+    """`int(x * 100 + 0.5) / 100` is `round(x, 2)`."""
+    whole, scale = node.children
+    if node.kind != "/" or whole.kind not in ("int", "round") or not scale.is_constant():
+        return node
+    inner = whole.children[0]
+    for kind in ("+", "*"):
+        varying = [child for child in inner.children if not child.is_constant()]
+        if inner.kind == kind and len(varying) == 1:
+            inner = varying[0]
+            if kind == "*":
+                return Node("round", (inner,))
+    return node
 
 
 @cache

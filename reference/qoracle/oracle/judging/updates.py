@@ -12,7 +12,7 @@ from qoracle.oracle.judging.verify import number
 
 # `Read._make` would check the length, and take twice as long.
 _new = tuple.__new__
-_OF_SEVERAL_STATES = frozenset(("across", "cells", "table"))
+_OF_SEVERAL_STATES = frozenset(("across", "cells", "rows", "table"))
 
 
 class Read(NamedTuple):
@@ -71,6 +71,8 @@ class Update(Backup):
     latest: Step | None
     paid: tuple[Step | None, Step | None]
     turns: int
+    passes: tuple[int, ...]
+    is_of_a_reset: bool
     count: int
     clock: int
     step: Step | None
@@ -86,8 +88,9 @@ class Update(Backup):
     def __init__(
         self, record: Any, form: Form, latest: Step | None, paid: tuple[Step | None, Step | None]
     ) -> None:
-        _, _, self.side, self.state, self.action, held, self.after, _, numbers, reads, _, _, self.turns = record
+        _, _, self.side, self.state, self.action, held, self.after, _, numbers, reads, mark, _, self.turns, self.passes = record
         self.form, self.held, self.numbers, self.latest, self.paid = form, held, numbers, latest, paid
+        self.is_of_a_reset = mark < 0
         self.reads = (_new(Read, reads[0]),) if len(reads) == 1 else [_new(Read, read) for read in reads]
         self.step = self.last = self.transition = self.spread = self.weights = self.trace = None
         self.terminated = self.is_first = self.is_linked = self.is_misplaced = False

@@ -20,6 +20,16 @@ def current_stack() -> Stack:
     return _stack(traceback.walk_stack(sys._getframe()))
 
 
+def loops_around(stack: Stack) -> list[int]:
+    """The places in `passes` of the loops that are under way."""
+    return [
+        place
+        for (file, _, _), line in stack.items()
+        for first, last, place in loops.get(file, ())
+        if first <= line <= last
+    ]
+
+
 def _stack(frames: Iterable[tuple[object, int]]) -> Stack:
     codes = ((frame.f_code, line) for frame, line in frames)  # type: ignore[attr-defined]
     return {(code.co_filename, code.co_name, code.co_firstlineno): line for code, line in codes}
@@ -37,5 +47,5 @@ def is_after_training(error: BaseException, updates: list[Stack]) -> bool:
         for stack in updates
         for function, line in stack.items()
         if function in failed
-        for first, last in loops.get(function[0], ())
+        for first, last, _ in loops.get(function[0], ())
     )

@@ -7,6 +7,7 @@ from typing import Any, Callable
 
 from .notes import (
     CALC,
+    CALC_WEIGHT,
     FLOAT,
     HEAVIEST,
     NUMBERS,
@@ -22,6 +23,7 @@ from .notes import (
     types,
 )
 from .sites import sites
+from .stream import stream
 from .vectors import dotted, each
 
 calculations: list[Callable[..., Any]] = []
@@ -37,7 +39,7 @@ def at(site):
             return value
         sort = types[type(value)]
         if (sort == {FLOAT} or sort == {SCALAR}) and {READ_WEIGHT} <= weight < {HEAVIEST}:
-            notes[id(value)] = value, weight, {CALC}, site, ({operands},), ({notes},)
+            notes[id(value)] = value, weight + {CALC_WEIGHT}, {CALC}, site, ({operands},), ({notes},)
             if len(notes) > limit[0]:
                 sweep()
             return value
@@ -60,9 +62,11 @@ def add_calculation(site: int, literals: tuple[bool, ...]) -> int:
 
 @cache
 def _maker(template: str, literals: tuple[bool, ...]) -> Callable[[int], Callable[..., Any]]:
+    if template == "(x0 @ x1)":
+        return lambda site: _product
     variable = [index for index, is_literal in enumerate(literals) if not is_literal]
     source = _SOURCE.format(
-        FLOAT=FLOAT, SCALAR=SCALAR, READ_WEIGHT=READ_WEIGHT, HEAVIEST=HEAVIEST, CALC=CALC,
+        FLOAT=FLOAT, SCALAR=SCALAR, READ_WEIGHT=READ_WEIGHT, HEAVIEST=HEAVIEST, CALC=CALC, CALC_WEIGHT=CALC_WEIGHT,
         template=template,
         operands=", ".join(f"x{index}" for index in range(len(literals))),
         lookups="; ".join(f"n{index} = get(id(x{index}), PLAIN)" for index in variable),
@@ -76,15 +80,22 @@ def _maker(template: str, literals: tuple[bool, ...]) -> Callable[[int], Callabl
     return maker
 
 
+def _product(left: Any, right: Any) -> Any:
+    value = left @ right
+    try:
+        return dotted(value, left, right) if types[type(value)] in NUMBERS else value
+    except Exception:
+        stream.fail()
+        return value
+
+
 def calculated(
     value: Any, weight: int, site: int, operands: tuple[Any, ...], origins: tuple[Note, ...]
 ) -> Any:
     """Note a result of any type."""
-    if "@" in sites[site].template and types[type(value)] in NUMBERS and len(operands) == 2:
-        return dotted(value, *operands)
     if not READ_WEIGHT <= weight < HEAVIEST:
         return of_rewards(value, origins)
     if type(value) is list and sites[site].template == "(x0 + x1)":
         if all(type(operand) is list for operand in operands) and value is not operands[0]:
             return [*each(operands[0]), *each(operands[1])]
-    return noted(value, weight, CALC, site, operands, origins)
+    return noted(value, weight + CALC_WEIGHT, CALC, site, operands, origins)

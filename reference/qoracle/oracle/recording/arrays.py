@@ -61,7 +61,7 @@ def _batch(site: int, array: Any, key: Any, value: Any, note: Note) -> Callable[
     if types[type(array)] == FRAME or values.dtype.kind not in "fiu":
         return None
     shape, cells = places(array, key)
-    if len(cells) > LONGEST_ROW or (len(cells) > 1 and not _reads_table(note)):
+    if not 0 < len(cells) <= LONGEST_ROW or (len(cells) > 1 and not _reads_table(note)):
         return None
     origins = [element(value, note, index) for index in sys.modules["numpy"].ndindex(shape)]
     old = [values[cell].item() for cell in cells]
@@ -69,11 +69,21 @@ def _batch(site: int, array: Any, key: Any, value: Any, note: Note) -> Callable[
     def finish(new: Any) -> None:
         # Of several writes to one cell only the last is kept, but each was computed.
         last = {cell: at for at, cell in enumerate(cells)}
-        for at, (cell, before, origin) in enumerate(zip(cells, old, origins)):
-            after = new[cell].item() if last[cell] == at else origin[0]
-            record(site, array, cell, before, after, origin[0], origin)
+        held = dict(zip(cells, old))
+        for at, (cell, origin) in enumerate(zip(cells, origins)):
+            before, held[cell] = held[cell], new[cell].item() if last[cell] == at else origin[0]
+            is_recorded = record(site, array, cell, before, held[cell], origin[0], origin)
+        if is_recorded and len(held) > 1 and _is_one_state(key):
+            table = locate(array, ())[1]
+            assert table is not None
+            stream.add((records.REMARK, "shared", (table.number, *(table.cell(c)[0] for c in cells[:2]))))
 
     return finish
+
+
+def _is_one_state(key: Any) -> bool:
+    """In `q[(x, y), action]` NumPy takes the state for a list of two rows."""
+    return type(key) is tuple and len(key) == 2 and type(key[0]) is tuple and not hasattr(key[1], "__len__")
 
 
 def _reads_table(note: Note) -> bool:

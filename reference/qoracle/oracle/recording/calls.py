@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from types import GeneratorType
+from types import FunctionType, GeneratorType
 from typing import Any, Callable
 
 from .. import records
@@ -26,6 +26,7 @@ from .notes import (
     ROW,
     VIEW,
     WHERE,
+    Note,
     note_of,
     noted,
     notes,
@@ -33,7 +34,7 @@ from .notes import (
     types,
 )
 from .reads import held, item, listed
-from .sites import sites
+from .sites import sites, twins
 from .stream import stream
 from .summaries import of_terms, summary_note
 from .tables import table_for
@@ -51,7 +52,7 @@ _ITERATING = (max, min, sum, sorted, list, tuple, math.fsum)
 def _following(follow: Follower) -> Call:
     def call(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
         if function in _ITERATING and len(args) == 1:
-            if named.get("key") is not None and function is not sorted:
+            if named.get("key") is not None:
                 return _by_key(site, function, args[0], named)
             if type(args[0]) in (GeneratorType, map, filter):
                 args = (list(args[0]),)
@@ -133,10 +134,19 @@ def _by_key(site: int, function: Call, items: Any, named: dict[str, Any]) -> Any
     result = function(items, **{**named, "key": noting})
     operator = "max" if function is max else "min"
     try:
+        if function is sorted:
+            return _ranked(site, lambda operator: of_terms(operator, scores), result)
         return chosen(site, of_terms(operator, scores), result, result)
     except Exception:
         stream.fail()
         return result
+
+
+def _ranked(site: int, summary: Callable[[str], Note | None], result: Any) -> Any:
+    """Either end of a ranking may be the choice. What is then played shows which."""
+    for twin, operator in zip(twins(site), ("max", "min")):
+        chosen(twin, summary(operator), None, None)
+    return result
 
 
 def _choosing(operator: str) -> Follower:
@@ -277,6 +287,13 @@ def _drawing(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
     return result
 
 
+def _mapping(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
+    """`map(q.get, keys)`."""
+    if function is map and len(args) == 2:
+        args = resolved(args[0], site), each(args[1])
+    return function(*args, **named)
+
+
 def _reducing(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
     """`reduce(max, values)`."""
     if len(args) > 1 and (args[0] is max or args[0] is min):
@@ -324,6 +341,8 @@ FOLLOWED: dict[str, Call] = {
     **dict.fromkeys(("randint", "randrange", "integers", "choice"), _drawing),
     "reduce": _reducing,
     "index": _while_choosing(_index),
+    **_named(lambda site, result, args, _: _ranked(site, lambda op: summary_note(op, args[0]), result), "argsort"),
+    "map": _mapping,
     **_named(_weighted, "dot inner vdot"),
     **_named(_unchanged, "float float16 float32 float64 item tolist list tuple dict array asarray"),
     **_named(_unchanged, "copy deepcopy clone detach astype to_numpy tensor flatten ravel squeeze"),
@@ -342,8 +361,12 @@ FOLLOWED: dict[str, Call] = {
 }
 
 
+def _is_librarys(function: FunctionType) -> bool:
+    return str(function.__module__).startswith(("numpy", "torch", "statistics", "heapq", "copy"))
+
+
 def resolved(function: Any, site: int) -> Any:
     """A function that is followed, whatever the name that it is called by."""
     name = getattr(function, "__name__", None) if callable(function) else None
     call = FOLLOWED.get(name) if type(name) is str else None
-    return function if call is None else lambda *args, **named: call(site, function, *args, **named)
+    return function if call is None or isinstance(function, FunctionType) and not _is_librarys(function) else lambda *args, **named: call(site, function, *args, **named)

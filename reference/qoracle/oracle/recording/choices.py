@@ -71,7 +71,7 @@ def _send(site: int, note: Note, action: Any) -> int:
     if not table.number or not values or not min(values) < max(values):
         return 1
     picked = None if action is None else stream.label(action)
-    stream.add((records.CHOICE, site, table.number, state, operator, picked, actions, values))
+    stream.add((records.CHOICE, site, table.number, state, operator, picked, actions, values, id(sites[site].scope)))
     return _TIES_PER_CHOICE
 
 
@@ -92,7 +92,7 @@ def drawn(site: int, function: Any, result: Any, args: tuple[Any, ...], named: A
     else:
         return
     if len(options) <= _MOST_DRAWN and getattr(result, "size", 1) == 1 and named.get("p") is None:
-        stream.add((records.DRAW, site, stream.label(result), [stream.label(o) for o in options]))
+        stream.add((records.DRAW, site, id(place.scope), stream.label(result), [stream.label(o) for o in options]))
 
 
 def _container_in(note: Note) -> Any:

@@ -11,7 +11,7 @@ from itertools import count
 from typing import Any, Callable
 
 from .. import records
-from .notes import NUMBERS, REWARD, SCALAR, noted, notes, types
+from .notes import LISTED, NUMBERS, READ_WEIGHT, REWARD, SCALAR, noted, notes, types
 from .sites import sites
 from .steering import Steering
 from .stream import plain_parts, stream
@@ -37,7 +37,7 @@ class _Lane:
         self.env, self.number = env, next(self.numbers)
         self.observation: Any = None
         self.raw: Any = None
-        self.is_described = False
+        self.is_described, self.step = False, 0
 
 
 class _Call(threading.local):
@@ -82,10 +82,29 @@ class Environments:
 
         self._replace(base, "__init_subclass__", classmethod(init_subclass))
 
+    def hook_vector(self, kind: Any) -> None:
+        """A vector environment copies its rewards into one array, which then needs their notes."""
+        original = kind.step
+
+        @functools.wraps(original)
+        def step(vector: Any, /, *args: Any, **named: Any) -> Any:
+            first = stream.steps
+            result = original(vector, *args, **named)
+            lanes = [self._lanes.get(id(env.unwrapped)) for env in vector.envs]
+            if all(lanes) and len(result[1]) == len(lanes):
+                # A lane that was reset in place of a step is marked by minus its last step.
+                numbers = [lane.step if lane.step > first else -lane.step for lane in lanes if lane]
+                marks = [(pay, 1, REWARD, n, n) for pay, n in zip(result[1].tolist(), numbers)]
+                noted(result[1], READ_WEIGHT, LISTED, marks)
+            return result
+
+        self._replace(kind, "step", step)
+
     @contextmanager
-    def hooked(self, base: type) -> Iterator[None]:
+    def hooked(self, base: type, vector: type) -> Iterator[None]:
         """The same, for a while."""
         self.hook(base)
+        self.hook_vector(vector)
         try:
             yield
         finally:
@@ -194,6 +213,7 @@ class Environments:
                 run.visited.clear()
             run.visited.add((lane.observation, action))
         lane.raw, lane.observation, call.result = result[0], observation, result
+        lane.step = call.number
         stream.last_step = records.STEP, call.number, lane.number, action, float(reward), observation, *ends, legal, call.remark
         return result
 

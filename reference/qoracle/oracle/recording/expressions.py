@@ -58,7 +58,7 @@ class Expression:
         self.tokens: list[int] = []
         self.numbers: list[Any] = []
         self.reads: list[tuple[Any, ...]] = []
-        self.strangers: list[tuple[Any, Table | None]] = []
+        self.strangers: list[tuple[Any, Table | None, Path]] = []
         self.first = self.last = 0
 
     def add(self, value: Any, note: Note) -> bool:
@@ -122,14 +122,14 @@ class Expression:
         self.reads.append((side, state, action, operator, value, *(row or (None, None, None))))
         return True
 
-    def _side(self, root: Any, table: Table | None) -> Table | None:
+    def _side(self, root: Any, table: Table | None, path: Path) -> Table | None:
         """The table, if it is this one or learns with it. One that might is kept in mind."""
         if root is self.root or (table is not None and table.first is self.table.first):
             return table
         if table is not None and self.table.original is table:
             return self.table
         if _are_alike(root, self.root):
-            self.strangers.append((root, table))
+            self.strangers.append((root, table, path))
         return None
 
     def _cell(self, root: Any, table: Table | None, path: Path) -> Cell | None:
@@ -137,7 +137,7 @@ class Expression:
             is_known = table is not None and table.first is self.table.first
             if len(path) != len(self.path) or (not is_known and _same(path, self.path)):
                 return None
-            table = self._side(root, table)
+            table = self._side(root, table, path)
         return table and (table.side, *self.table.cell(path))
 
     def row_read(self, note: Note) -> tuple[Any, ...] | None:
@@ -152,7 +152,7 @@ class Expression:
             return own.side, own.row(key if type(key) is tuple else (key,)), None, operator, float(value), None, values, None
         root, table, path = locate(row, ())
         if root is not self.root:
-            if len(path) >= max(len(self.path), 2) or (table := self._side(root, table)) is None:
+            if len(path) >= max(len(self.path), 2) or (table := self._side(root, table, path)) is None:
                 return None
         assert table is not None
         if own.action_axes is None and len(values) > 1:
@@ -252,7 +252,7 @@ class Expression:
                 term = (term[0], 0, 0) if is_masked else inner if term[0] == inner[0] else term
             if term[2] == CELL:
                 root, table, path = locate(term[3], term[4])
-                table = table if root is self.root else self._side(root, table)
+                table = table if root is self.root else self._side(root, table, path)
                 if table is not None:
                     found.append((table, path, float(term[0])))
                     holder = term[3] if term[3] is not root else None
@@ -286,7 +286,8 @@ class Expression:
             return None
         if any([cell[0] != state for cell in cells]):
             across = len({cell[1] for cell in cells}) == 1
-            return side, state, None, "across" if across else "cells", value, None, None, None
+            are_rows = not across and {cell[1] for cell in cells if cell[0] == state} == {cell[1] for cell in cells}
+            return side, state, None, "across" if across else "rows" if are_rows else "cells", value, None, None, None
         actions = tuple([cell[1] for cell in cells])
         return side, state, None, operator, value, actions, values, better(constants, default=None)
 
@@ -294,7 +295,9 @@ class Expression:
         """With no bootstrap in its own table, a write's read of a like table is the bootstrap."""
         if self.reads or not self.strangers or len(self.path) < 2:
             return False
-        root, table = self.strangers[-1]
+        root, table, path = self.strangers[-1]
+        if (table is not None and table.bootstraps) or (OWN not in self.tokens and _same(path[: len(self.path) - 1], self.path[:-1])):
+            return False
         if self.table.number == 0:
             self.table.start_learning(self.root, "")
         self.table.adopt(table or table_for(root))

@@ -21,6 +21,7 @@ from . import arithmetic, calls, choices, frames, reads, sites, vectors, writes
 from .environments import environments
 from .maxima import SHORT_WAYS
 from .rewriting import PREFIX, rewritten
+from .setters import SETTERS
 
 _OWN_CODE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _STANDARD_LIBRARY = sysconfig.get_paths()["stdlib"]
@@ -37,7 +38,7 @@ _HOLD_NO_LEARNER = frozenset(
 
 def provide_helpers() -> None:
     """Rewritten code finds these among the built-in names, whatever its own globals are."""
-    helpers: dict[str, Any] = {f"{name}_call": call for name, call in calls.FOLLOWED.items()}
+    helpers: dict[str, Any] = {f"{name}_call": call for name, call in {**calls.FOLLOWED, **SETTERS}.items()}
     for module, names in (
         (arithmetic, "calculations"),
         (calls, "resolved"),
@@ -45,7 +46,7 @@ def provide_helpers() -> None:
         (environments, "returned restarted"),
         (frames, "indexer values"),
         (reads, "item field"),
-        (sites, "taken take"),
+        (sites, "taken take passes"),
         (vectors, "each"),
         (writes, "store begin finish augmented rebound"),
     ):

@@ -1,7 +1,7 @@
 """Where each value came from, keyed by its identity, so that it follows the value anywhere.
 
 A note is a tuple: the value, a weight, a kind, and what that kind needs. Holding the value keeps
-its id unique. The weight counts the reads beneath it, so one sum tells whether arithmetic matters.
+its id unique. The weight counts the reads and the arithmetic beneath it, so one sum tells whether arithmetic matters.
 """
 
 from __future__ import annotations
@@ -45,6 +45,7 @@ GATHERED = 13
 PLAIN: Note = (None, 0, NOTHING)
 # No expression has this many operands, so a weight below it means rewards alone.
 READ_WEIGHT = 1 << 12
+CALC_WEIGHT = READ_WEIGHT // 2
 # A running total over a whole run would otherwise hold every step of it. Updates read far fewer.
 HEAVIEST = 100 * READ_WEIGHT
 

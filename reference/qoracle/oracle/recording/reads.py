@@ -29,7 +29,7 @@ from .notes import (
 )
 from .stream import stream
 from .tables import locate
-from .vectors import EVERY, LONGEST_ROW, each
+from .vectors import EVERY, LONGEST_ROW
 
 get = notes.get
 _WHOLE_NUMBERS = (INTEGER, SCALAR)
@@ -114,13 +114,17 @@ def _is_a_cell(container: Any, key: Any, value: Any) -> bool:
 
 
 def _sliced(row: Any, key: slice, part: Any) -> Any:
-    return list(each(row))[key] if type(row) is list and len(row) <= LONGEST_ROW else part
+    if type(row) is not list or len(part) > LONGEST_ROW:
+        return part
+    return [item(row, index) for index in range(len(row))[key]]
 
 
 def _of_array(array: Any, key: Any, value: Any, sort: int) -> Any:
     kind = CELL
     if sort != ARRAY:
         return held(array, key, value, sort)
+    if getattr(array.dtype, "names", None):
+        return value
     if value.ndim:
         if type(key) is tuple:
             while key and type(key[-1]) is slice and key[-1] == EVERY:

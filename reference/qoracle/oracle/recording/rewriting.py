@@ -10,7 +10,8 @@ from . import syntax
 from .arithmetic import add_calculation
 from .calls import FOLLOWED
 from .maxima import SHORT_WAYS
-from .sites import Scope, Site, add_branch, add_site, likely_updates, loops
+from .setters import SETTERS
+from .sites import Scope, Site, add_branch, add_site, likely_updates, loops, passes
 from .syntax import SIGNS, is_arithmetic
 
 PREFIX = "_qoracle_"
@@ -145,13 +146,21 @@ class _Rewriter(ast.NodeTransformer):
         return node
 
     def _visit_loop(self, node: Any) -> Any:
-        loops.setdefault(self._file, []).append((node.lineno, node.end_lineno))
+        place = len(passes)
+        passes.extend((0, 0))
+        loops.setdefault(self._file, []).append((node.lineno, node.end_lineno, place))
         outer, self._earlier_writes = self._earlier_writes, []
         self.generic_visit(node)
         self._earlier_writes = outer
         if isinstance(node, ast.For):
             node.iter = self._each(node.iter)
-        return node
+
+        def count(at: int, context: ast.expr_context) -> Any:
+            return ast.Subscript(_name("passes"), ast.Constant(at), context)
+
+        one_more = ast.AugAssign(count(place, ast.Store()), ast.Add(), ast.Constant(1))
+        node.body.insert(0, ast.copy_location(one_more, node.body[0]))
+        return [_assignment(count(place + 1, ast.Store()), count(place, ast.Load()), node), node]
 
     visit_For = visit_While = _visit_loop
 
@@ -289,11 +298,15 @@ class _Rewriter(ast.NodeTransformer):
         """A function that is known by another name, as in `best = max`, is found when it runs."""
         takes_a_row = len(node.args) == 1 and isinstance(node.args[0], ast.Subscript)
         name = syntax.callee_name(node)
+        texts = (ast.unparse(node.func.value if isinstance(node.func, ast.Attribute) and name != "at" else node.args[0] if node.args else node.func), "…") if name in SETTERS else ()
         function, node.func = node.func, ast.Constant(None)
         self.generic_visit(node)
         is_method = isinstance(function, ast.Attribute)
         node.func = self.generic_visit(function) if is_method else self.visit(function)
-        if name in FOLLOWED:
+        if name in SETTERS and is_method:
+            site = self._site(node, template="(x0 + x1)", operands=texts)
+            node.func, node.args = _name(f"{name}_call"), [ast.Constant(site), node.func, *node.args]
+        elif name in FOLLOWED:
             is_plain = not node.keywords and not any(isinstance(a, ast.Starred) for a in node.args)
             short = f"{name}_of_{len(node.args)}"
             handler = _name(short if is_plain and short in SHORT_WAYS else f"{name}_call")
@@ -312,6 +325,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Assign(self, node: ast.Assign) -> Any:
         target, *others = node.targets
+        is_a_row = isinstance(node.value, (ast.Subscript, ast.Name)) or ".values()" in ast.unparse(node.value)
         turn = [_statement(_call("turned", node))] if syntax.flips(target, node.value) else []
         if isinstance(target, ast.Subscript) and not others:
             site = self._write_site(target, ast.unparse(node.value))
@@ -322,7 +336,11 @@ class _Rewriter(ast.NodeTransformer):
                 site = self._write_site(target, ast.unparse(node.value))
                 node.value = _call("rebound", node, _loaded(target), self.visit(node.value), site)
                 return [node, *turn]
-        return [self.generic_visit(node), *turn]
+        is_unpacked = isinstance(target, ast.Tuple) and not isinstance(node.value, ast.Tuple)
+        self.generic_visit(node)
+        if is_unpacked and not others and is_a_row:
+            node.value = self._each(node.value)
+        return [node, *turn]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Any:
         target, sign = node.target, SIGNS.get(type(node.op))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import linecache
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 
 @dataclass(eq=False)
@@ -59,8 +60,10 @@ branches: list[tuple[str, int]] = []
 """The file and line of each branch."""
 taken = bytearray()
 """For each branch, whether it has run."""
-loops: dict[str, list[tuple[int, int]]] = {}
-"""The first and the last line of each loop in a file."""
+loops: dict[str, list[tuple[int, int, int]]] = {}
+"""The first and the last line of each loop in a file, and its place in `passes`."""
+passes: list[int] = []
+"""For each loop, its passes so far, and then its passes when it was last entered."""
 likely_updates: dict[str, list[int]] = {}
 """Each statement of a file that computes a cell from its own container, as a branch."""
 
@@ -69,6 +72,12 @@ def add_site(site: Site) -> int:
     """Number a site."""
     sites.append(site)
     return len(sites) - 1
+
+
+@cache
+def twins(site: int) -> tuple[int, int]:
+    """Two sites in one place, for a line that may be choosing by either of two operators."""
+    return site, add_site(replace(sites[site]))
 
 
 def add_branch(file: str, line: int, scope: Scope, assigned: set[str]) -> int:

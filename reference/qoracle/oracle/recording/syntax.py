@@ -162,10 +162,12 @@ def flips(target: ast.expr, value: ast.expr) -> bool:
     if isinstance(target, ast.Tuple):
         names = [ast.unparse(each) for each in target.elts]
         swapped = [ast.unparse(each) for each in getattr(value, "elts", ())]
-        return len(names) == 2 and names == swapped[::-1]
+        pairs = zip(target.elts, getattr(value, "elts", ()))
+        return (len(names) == 2 and names == swapped[::-1]) or any(flips(*pair) for pair in pairs)
     name, text = re.escape(ast.unparse(target)), ast.unparse(value)
     forms = (
         rf"[13] - {name}|-{name}|not {name}|{name} \^ 1|{name} \* -1|-1 \* {name}"
         rf"|\({name} \+ 1\) % 2|{name} % 2 \+ 1|(\S+) if {name} (==|is) (\S+) else \3"
+        rf"|\S+ if {name} (!=|is not) (\S+) else \S+|(other|opp\w*|switch\w*)[(\[]{name}[)\]]"
     )
     return re.fullmatch(forms, text) is not None

@@ -70,6 +70,7 @@ def _prepare(program: Any) -> None:
     program.compile = rewritten
     for library in ("gymnasium", "gym"):
         after_import(f"{library}.core", lambda core: environments.hook(core.Env))
+        after_import(f"{library}.vector.sync_vector_env", lambda m: environments.hook_vector(m.SyncVectorEnv))
     vars(builtins)["__qoracle__"] = Watching()
 
 
@@ -101,7 +102,7 @@ def record_here(function: Callable[..., Any], *others: Any) -> None:
     from ..probes import environment  # noqa: F401 (its class is hooked like any other)
 
     provide_helpers()
-    with following(function), environments.hooked(gymnasium.Env):
+    with following(function), environments.hooked(gymnasium.Env, gymnasium.vector.SyncVectorEnv):
         _record_training(function, *others)
 
 

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any
+from operator import itemgetter
+from typing import Any, Callable
 
 from .. import records
 from ..records import NUMBER, OWN, READ, WRITE
-from .aftermath import Stack, current_stack
+from .aftermath import Stack, current_stack, loops_around
 from .expressions import Expression, reads_from, resolved
 from .notes import ARRAY, CALC, CELL, CHANGED, FLOAT, READ_WEIGHT, REDUCED, ROW, Note, notes, types
-from .sites import branches_feeding, sites
+from .sites import branches_feeding, passes, sites
 from .stream import stream
 from .tables import Path, Table, locate, table_for
+
+# The first writes come by every path that the training loop has to them.
+_WRITES_LOCATED = 40
+_MOST_LOOPS = 8
 
 
 class _Run:
@@ -32,8 +37,11 @@ class _Run:
         self.feeding: set[int] = set()
         self.previous: tuple[Any, ...] | None = None
         self.visited: set[tuple[Any, Any]] = set()
-        self.rows_apart: dict[type, dict[int, Any]] = {}
+        self.rows_apart: list[Any] = []
+        self.row_sites: set[int] = set()
         self.stacks: list[Stack] = []
+        self.loops: list[int] = []
+        self.passes: Callable[[list[int]], Any] = lambda _: ()
         self.turns = 0
 
 
@@ -67,23 +75,21 @@ def _record(site: int, container: Any, key: Any, before: Any, after: Any, value:
             return is_view and _record(site, cell[3], cell[4], before, after, value, note)
         if types[type(value)] != FLOAT and not note[1] and type(value) is int:
             return False
-        if len(path) == 1 and _joins_rows(root, note):
-            return _record(site, container, key, before, after, value, note)
         table = table_for(root)
         # Whole numbers in a list or a dict are noted only from now on, so this write may lack some.
         if types[type(root)] != ARRAY and (before is None or type(before) is int):
             return False
-    if not table.number:
-        if not note[1] and not run.visited:
-            return False
-        if len(path) == 1 and _joins_rows(root, note):
-            return _record(site, container, key, before, after, value, note)
+    if not table.number and not note[1] and not run.visited:
+        return False
+    if len(path) == 1 and not table.bootstraps and _joins_rows(site, root, note):
+        return _record(site, container, key, before, after, value, note)
     if sites[site].follows and run.previous is not None:
         before, note = _continued(site, container, key, before, note)
     expression = expression_of(root, table, path, value, note)
     if not table.number:
         if not _learns(expression):
             _hold(container, key, note, table)
+            run.previous = site, container, key, before, note, None
             return False
         table.start_learning(root, sites[site].operands[0])
     _send_write(site, container, key, before, after, note, expression)
@@ -146,7 +152,7 @@ def _continued(site: int, container: Any, key: Any, before: Any, note: Note) -> 
     """An update in several statements is one write: the earlier record gives way to the whole."""
     assert run.previous is not None
     earlier_site, earlier_container, earlier_key, first, earlier, sent = run.previous
-    is_last = stream.batch and stream.batch[-1] is sent and stream.last_step is None
+    is_last = sent is None or (stream.batch and stream.batch[-1] is sent and stream.last_step is None)
     if not is_last or earlier_site not in sites[site].follows or earlier[1] < READ_WEIGHT:
         return before, note
     address = locate(container, key)[::2]
@@ -167,28 +173,30 @@ def _continued(site: int, container: Any, key: Any, before: Any, note: Note) -> 
     whole = substituted(note)
     if not uses:
         return before, note
-    stream.batch.pop()
+    if sent is not None:
+        stream.batch.pop()
     return first, whole
 
 
-def _joins_rows(row: Any, note: Note) -> bool:
+def _joins_rows(site: int, row: Any, note: Note) -> bool:
     """Rows that belong to separate objects, one for each state, are gathered into one table."""
-    others = [other for other in _rows_read(note) if type(other) is type(row) and other is not row]
-    if not others and not run.rows_apart.get(type(row)):
-        return False
-    if not others and not any(part is row for part in _cells_read(note)):
-        return False
-    gathered = run.rows_apart.setdefault(type(row), {})
+    gathered, own_reads = run.rows_apart, sum(part is row for part in _cells_read(note))
+    others = [each for each in _rows_read(note) if type(each) is type(row) and len(each) == len(row)]
     roots = [(each, locate(each, ())[0]) for each in others]
-    if any(root is not each and root is not gathered for each, root in roots):
+    if not own_reads and not others or any(root is not each and root is not gathered for each, root in roots):
         return False
-    if not others and len(row) != len(next(iter(gathered.values()))):
+    if not others and not (gathered and (site in run.row_sites or own_reads > 1)):
         return False
-    if id(gathered) not in notes:
+    if not gathered:
         table_for(gathered)
+    run.row_sites.add(site)
     for each in (row, *others):
-        gathered[id(each)] = each
-        notes[id(each)] = each, READ_WEIGHT, ROW, gathered, list(gathered).index(id(each))
+        _, table, _ = locate(each, ())
+        if table is not notes[id(gathered)][3]:
+            if table is not None and table.number:
+                stream.add((records.REMARK, "forget", table.number))
+            notes[id(each)] = each, READ_WEIGHT, ROW, gathered, len(gathered)
+            gathered.append(each)
     return True
 
 
@@ -231,8 +239,17 @@ def send(site: int, expression: Expression, state: Any, action: Any, before: Any
     if len(stream.batch) >= stream.due:
         stream.flush()
     stream.writes += 1
+    if stream.writes < _WRITES_LOCATED and not run.visited:
+        _note_loops()
     numbers, reads = list(map(float, expression.numbers)), expression.reads
-    stream.add((WRITE, table.number, table.side, state, action, before, after, shape, numbers, reads, expression.first, expression.last, run.turns))
+    stream.add((WRITE, table.number, table.side, state, action, before, after, shape, numbers, reads, expression.first, expression.last, run.turns, run.passes(passes)))
+
+
+def _note_loops() -> None:
+    for place in loops_around(current_stack()):
+        if place not in run.loops and len(run.loops) < 2 * _MOST_LOOPS:
+            run.loops += place, place + 1
+            run.passes = itemgetter(*run.loops)
 
 
 def _announce(shape: int, tokens: tuple[int, ...]) -> None:

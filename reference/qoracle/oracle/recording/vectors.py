@@ -31,6 +31,7 @@ from .notes import (
     types,
 )
 from .sites import sites
+from .stream import stream
 
 EVERY = slice(None)
 # No learner has more actions than this, and noting each item of a long list would be slow.
@@ -59,11 +60,16 @@ def each(items: Any) -> Any:
         row, with_keys = note[3:]
         if len(row) > LONGEST_ROW:
             return items
-        return ((key, _cell(value, row, key)) if with_keys else _cell(value, row, key) for key, value in row.items())
-    if type(items) is list and note[2] == ROW:
+        if with_keys:
+            return ((key, _cell(value, row, key)) for key, value in row.items())
+        return (_cell(value, row, key) for key, value in row.items())
+    if type(items) is list and ROW <= note[2] <= ROOT:
         return _Row(items)
     if types[type(items)] in (ARRAY, FRAME) and items.ndim == 1 and len(items) <= LONGEST_ROW:
-        return [noted(value, *part[1:]) for value, part in zip(items, parts(items))]
+        try:
+            return [noted(v, *part[1:]) if part[1] else v for v, part in zip(items, parts(items))]
+        except Exception:
+            stream.fail()
     return items
 
 
@@ -81,7 +87,9 @@ class _Row:
 
 
 def _cell(value: Any, row: Any, key: Any) -> Any:
-    return noted(value, READ_WEIGHT, CELL, row, key) if types[type(value)] in NUMBERS else value
+    if types[type(value)] not in NUMBERS or (id(value) in notes and not is_in_table(row)):
+        return value
+    return noted(value, READ_WEIGHT, CELL, row, key)
 
 
 def parts(vector: Any, note: Note | None = None) -> list[Note]:

@@ -12,6 +12,7 @@ from .arrays import record_many
 from .notes import (
     ARRAY,
     CALC,
+    CALC_WEIGHT,
     CELL,
     CHANGED,
     CONTAINER,
@@ -184,7 +185,7 @@ def augmented(old: Any, operand: Any, operation: Operation, site: int) -> Any:
     else:
         value = operation(old, operand)
     if types[type(value)] in _FRACTIONAL and READ_WEIGHT <= weight < 16 * READ_WEIGHT:
-        notes[id(value)] = value, weight, CALC, site, (old, operand), (first, second)
+        notes[id(value)] = value, weight + CALC_WEIGHT, CALC, site, (old, operand), (first, second)
         if len(notes) > limit[0]:
             sweep()
         return value

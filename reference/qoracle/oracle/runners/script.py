@@ -25,7 +25,7 @@ _SHORT = 2.3
 # Most scripts that are short have ended by now, and need not be timed alone.
 _TIMED_AFTER = 1.0
 # How long an untaken branch, another learner or a first update is waited for.
-_PATIENCE = 20.0
+_PATIENCE = 15.0
 # A learner that has said nothing for this many seconds of the clock is showing its result.
 _SILENCE = 5.0
 # By then each kind of step that comes once in a few episodes has come.
@@ -166,7 +166,7 @@ def _with_ending(report: Report, run: _Run, subject: Subject) -> Report:
     if ending.kind == "finished":
         return report
     summary, needed = explained(ending, subject)
-    if report.verdict == "wrong" or (run.judge.has_trained and report.verdict != "inconclusive"):
+    if report.verdict == "wrong" or (run.judge.has_trained and run.learners):
         return replace(report, summary=f"{report.summary} Later, {summary}.", traceback=ending.traceback)
     if report.verdict != "inconclusive":
         summary += f". Until then it was {report.verdict}: {report.summary}"
