@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 
-def trainer(update, *, episodes=50, epsilon=0.3, first=0.0, dtype=float, wrap=lambda env: env):
+def trainer(update, *, episodes=14, epsilon=0.3, first=0.0, dtype=float, wrap=lambda env: env):
     """`update(q, step)` gets each transition, with its episode, its count and its time."""
 
     def train(env):

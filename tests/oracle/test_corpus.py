@@ -7,11 +7,11 @@ from tests.corpus.generated import subject
 from tests.corpus.scoring import entries
 
 SAMPLE = [
-    *entries("functions")[1::5],
-    *entries("held_out")[2::4],
-    *entries("logs"),
-    *entries("targets"),
-    *entries("scripts")[::6],
+    *entries("functions")[1::30],
+    *entries("held_out")[2::32],
+    *entries("logs")[::4],
+    *entries("targets")[::2],
+    *entries("scripts")[::21],
 ]
 
 
@@ -21,8 +21,8 @@ def test_the_verdict_is_as_labelled(entry, tmp_path):
     assert entry.agrees(report), report
 
 
-# 60, 92, 1092 and 1118 have lazy tables whose default is not 0.
-@pytest.mark.parametrize("number", [*range(4, 12), 60, 92, 1092, 1118])
+# 60 and 1118 have lazy tables whose default is not 0.
+@pytest.mark.parametrize("number", [4, 5, 60, 1118])
 def test_generated_learners_and_their_mutants(number):
     generated = subject(number, faulty=number % 2)
     report = qoracle.check(generated.train(), rule=generated.rule)

@@ -174,7 +174,7 @@ def test_a_schedule_is_reported_as_its_formula(alpha, schedule):
     ("train", "words"),
     [
         (textbook_but(alpha=lambda *_: 0.9), "is large where outcomes are random"),
-        (textbook_but(alpha=lambda _, step: 0.5 * 0.9**step.episode), "decays too fast"),
+        (trainer(lambda q, t: learn(q, t, alpha=0.5 * 0.9**t.episode), episodes=150), "too fast"),
         (trainer(learn, episodes=4), "untried"),
     ],
 )

@@ -45,7 +45,7 @@ FAULTY = [
     ("error-clipping", assigning(lambda q, r, v: min(q + 0.2 * (r + 0.9 * v - q), 100))),
     ("storage", trainer(learn, dtype=int)),
     ("skipped-update", trainer(lambda q, t: t.time > 1 and learn(q, t))),
-    ("unexplained", trainer(lambda q, t: None)),
+    ("unexplained", trainer(lambda q, t: None, episodes=150)),
 ]
 
 

@@ -72,11 +72,11 @@ def slices_and_stars():
     row, grid, loud = [0.5, 1.5, 2.5, 3.5], np.arange(12.0).reshape(3, 4), Loud(1.0)
     row[1:3] = [row[0] * 2]
     row[::2] = row[::-2]
-    first, *rest = row
+    (first, *rest), options = row, {"key": abs}
     del row[:1]
     show(row, first, rest, grid[..., None, 1:], grid[(0, 1), (2, 3)], grid[grid > 9], grid[-1, -1])
     show(loud[1:2, ::3, ...], loud[(1,)], loud[()], loud[(*rest,)])
-    show(max(*rest), max(*rest, 9), min([], default=None), dict(a=1.0), sum(rest, start=1))
+    show(max(*rest), max(*rest, 9), min([], default=None), max(rest, **options), sum(rest, start=1))
 
 
 def augmented_assignment():
@@ -121,8 +121,14 @@ def numbers():
     row = np.array([1, np.nan, 3], np.float16)
     show(row.max(), np.nanmax(row), np.argmax(row), row[::2].mean(), np.max([1, 2]), row[0].item())
     show(np.max(np.eye(2), axis=1, keepdims=True), np.clip(half, 0, 0.1), np.where(True, half, 0))
-    value = exact[5]
-    show(value is exact[5], max([value]) is value, float(value) is value, "%.1f" % value)  # noqa: UP031
+
+
+def identity():
+    """Lists look for the very object first, which is how they find a NaN."""
+    row = [math.nan, 1.0]
+    value = row[1]
+    show(value is row[1], max([value]) is value, float(value) is value, row[0] is math.nan)
+    show(row[0] in row, row.count(row[0]), row.index(max(row)))
 
 
 def lazy_tables():
@@ -260,7 +266,7 @@ if __name__ == "__main__":
     for section in (
         *(slices_and_stars, augmented_assignment, order_of_evaluation, numbers, lazy_tables),
         *(matches_and_dataclasses, scopes, generators, random_draws, matrices_and_frames),
-        *(errors, warnings_keep_their_lines),
+        *(identity, errors, warnings_keep_their_lines),
     ):
         print("##", section.__name__)
         try:

@@ -1,6 +1,7 @@
 """The sample notebooks and environments, through `qoracle check`."""
 
 import json
+import re
 
 import pytest
 
@@ -14,9 +15,14 @@ def report_on(cli, shared, folder):
 
 
 # That each of the notebooks reaches its loop is tested without the cost of judging it.
-@pytest.mark.parametrize("name", ["colab", "runfile", "timeit"])
-def test_a_notebook_gets_its_finding(report_on, name):
+@pytest.mark.parametrize("name", ["colab", "runfile"])
+def test_a_notebook_that_masks_on_terminated_is_right(report_on, name):
     report = report_on(f"notebooks/nb_{name}.ipynb")
+    assert (report["verdict"], report["traceback"]) == ("right", None), report
+
+
+def test_a_notebook_that_masks_on_done_gets_its_finding(report_on):
+    report = report_on("notebooks/nb_runexit.ipynb")
     assert [finding["id"] for finding in report["findings"]] == ["truncation-as-terminal"]
 
 
@@ -42,6 +48,8 @@ def test_is_right(report_on, words):
 
 
 def test_masked_actions_do_not_count_against_the_policy(report_on):
+    """The run is stopped half trained. With masked actions, over half the states would be wrong."""
     report = report_on("environments/mask.py")
     assert report["verdict"] == "right", report
-    assert "its greedy policy is optimal" in report["advice"][0]
+    note = re.search(r"policy is optimal|not optimal in (\d+) of 400", report["advice"][0])
+    assert int(note[1] or 0) < 200

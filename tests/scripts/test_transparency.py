@@ -47,7 +47,7 @@ def test_a_learner_computes_and_saves_what_it_would_alone(check, folder):
         import atexit, pickle, sys
         assert __name__ == "__main__"
         left_open = open("saved", "wb")
-        left_open.write(pickle.dumps((Q, random.random(), env.action_space.sample(), env.unwrapped)))
+        pickle.dump((Q, random.random(), env.action_space.sample(), env.unwrapped), left_open)
         atexit.register(lambda: open("exit", "w").close())
         sys.exit()
     """
