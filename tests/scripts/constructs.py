@@ -188,7 +188,7 @@ def scopes():
         row[index := 0] += last
     show(Agent().learn(), Child().learn(), Agent.values, sorted(vars(Agent)), Agent.__doc__)
     show(total, best, index, row, f"{row[0] * 2 = :.{index + 1}f}", eval("row[0] + total"))
-    show(sorted(locals()), sorted(globals()))
+    show(sorted(locals()), sorted(globals().keys() - {"__cached__"}))
 
 
 def generators():

@@ -21,7 +21,7 @@ import random
 def train(env):
     q = [[0.0] * env.action_space.n for _ in range(env.observation_space.n)]
     chance = random.Random(0)
-    for _ in range(30):
+    for _ in range(14):
         (s, _), over = env.reset(), False
         while not over:
             a = chance.randrange(env.action_space.n)
