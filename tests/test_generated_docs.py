@@ -59,6 +59,8 @@ def test_forms_are_found_in_tables_and_in_functions():
     assert {fault.message for fault in faults} >= {
         "the reward comes from the step before",
         "random exploration never draws action …",
+        "a weight of the expectation is negative",
+        "the old value is read from another state's row",
     }
 
 

@@ -166,19 +166,11 @@ def parameter_mismatch(reward, terminated, truncated, q_next_online, q_next_targ
     return reward + 0.99 * ~terminated * q_next_target.max(axis=1)
 
 
-def unexplained(env):
-    q = np.zeros((env.observation_space.n, env.action_space.n))
-    rng = np.random.default_rng(0)
-    state, _ = env.reset()
-    for step in range(1, 2000):
-        action = rng.integers(env.action_space.n)
-        after, reward, terminated, truncated, _ = env.step(action)
-        target = reward + 0.9 * (not terminated) * q[after].max()
-        q[state, action] += 0.5 * (target - q[state, action])
-        if step % 100 == 0:
-            q[state, action] *= -3  # now and then
-        state = env.reset()[0] if terminated or truncated else after
-    return q
+def unexplained(q, state, action, reward, next_state, terminated, alpha, gamma):
+    target = reward + gamma * (not terminated) * q[next_state].max()
+    if (state, action) == (7, 2):
+        target = target**2  # in one cell only
+    q[state, action] += alpha * (target - q[state, action])
 
 
 def bootstrap_dropped(q, state, action, reward, next_state, terminated, alpha, gamma):
