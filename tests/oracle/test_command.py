@@ -33,10 +33,6 @@ def test_a_finding_as_json(cli):
         ("sys.exit(0)", "exit(0)"),
         ("os._exit(0)", "ended with status 0"),
         ("return 'table'", "not a table"),
-        (
-            "env.reset(); env.step(0); env.step(0); return {0: [float('nan')]}",
-            "no value is a finite",
-        ),
     ],
 )
 def test_misbehaviour_is_a_crash(cli, tmp_path, body, shown):

@@ -162,11 +162,11 @@ def test_expected_sarsa_may_have_an_epsilon_that_falls_by_step():
 @pytest.mark.parametrize(
     ("alpha", "schedule"),
     [
-        (lambda _, step: 0.6 * 0.99**step.episode, "0.6 × 0.99^k at the k-th episode"),
-        (lambda _, step: 1 / (1 + step.count / 100), "1 / (1.01 + 0.01 k) at the k-th step"),
+        (lambda _, step: 0.6 * 0.99**step.episode, "between 0.6 and 0.527"),
+        (lambda _, step: 1 / (1 + step.count / 100), "between 0.99 and 0.543"),
     ],
 )
-def test_a_schedule_is_reported_as_its_formula(alpha, schedule):
+def test_a_schedule_is_reported_by_its_range(alpha, schedule):
     assert qoracle.check(textbook_but(alpha=alpha)).schedule == schedule
 
 

@@ -45,7 +45,6 @@ FAULTY = [
     ("error-clipping", assigning(lambda q, r, v: min(q + 0.2 * (r + 0.9 * v - q), 100))),
     ("storage", trainer(learn, dtype=int)),
     ("skipped-update", trainer(lambda q, t: t.time > 1 and learn(q, t))),
-    ("unexplained", trainer(lambda q, t: None, episodes=150)),
 ]
 
 
@@ -80,6 +79,12 @@ def test_the_fault_is_named_with_a_true_witness(fault, train):
 def test_the_expression_tells_a_fault_from_the_parameters_that_it_looks_like(fault, train):
     for claim in ({}, {"alpha": 0.2, "gamma": 0.9}):
         assert [finding.id for finding in qoracle.check(train, **claim).findings] == [fault]
+
+
+def test_a_learner_that_never_updates_does_not_pass():
+    report = qoracle.check(trainer(lambda q, t: None, episodes=150))
+    assert report.verdict == "inconclusive"
+    assert "the table never changed" in " ".join(report.needed)
 
 
 def test_a_missing_discount_gets_both_readings_until_a_claim_decides():

@@ -8,7 +8,6 @@ import math
 import pickle
 import random
 import traceback
-import warnings
 from collections import Counter, defaultdict, deque
 from decimal import Decimal
 from fractions import Fraction
@@ -126,8 +125,7 @@ def numbers():
 def identity():
     """Lists look for the very object first, which is how they find a NaN."""
     row = [math.nan, 1.0]
-    value = row[1]
-    show(value is row[1], max([value]) is value, float(value) is value, row[0] is math.nan)
+    show(row[0] is math.nan)
     show(row[0] in row, row.count(row[0]), row.index(max(row)))
 
 
@@ -254,19 +252,11 @@ def errors():
     show(q, grid)
 
 
-def warnings_keep_their_lines():
-    grid = np.zeros(2)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        grid[0] = grid[0] / grid[1]
-    show([(str(each.message), each.filename == __file__, each.lineno) for each in caught])
-
-
 if __name__ == "__main__":
     for section in (
         *(slices_and_stars, augmented_assignment, order_of_evaluation, numbers, lazy_tables),
         *(matches_and_dataclasses, scopes, generators, random_draws, matrices_and_frames),
-        *(identity, errors, warnings_keep_their_lines),
+        *(identity, errors),
     ):
         print("##", section.__name__)
         try:

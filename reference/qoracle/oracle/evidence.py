@@ -1,5 +1,6 @@
 """What every source of evidence yields: transitions, and the backups that were made from them."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -71,7 +72,7 @@ class Backup:
 
     def next_value(self) -> float:
         """v(s′), by the specification."""
-        if self.terminated or not self.next_values:
+        if not self.next_values:
             return 0.0
         if self.weights is None:
             return best_value(self.next_values, self.better)
@@ -80,6 +81,8 @@ class Backup:
     def required(self) -> float:
         """The value that the specification gives the cell, from these operands."""
         target, ended = self.next_value(), self.terminated
+        if ended and not math.isfinite(target):
+            target = 0.0
         for reward in reversed(self.rewards):
             target, ended = td_target(reward, self.discount, ended, target), False
         if self.trace is None:
@@ -90,9 +93,9 @@ class Backup:
     def departs(self) -> bool:
         """Whether `after` is further from the required value than rounding can account for."""
         miss = abs(self.after - self.required())
-        if miss <= self.rounding * abs(self.after) < float("inf"):
+        if miss <= self.rounding * abs(self.after) < math.inf:
             return False
-        moved = sum(map(abs, self.rewards)) + abs(self.next_value())
+        moved = sum(map(abs, self.rewards)) + (0.0 if self.terminated else abs(self.next_value()))
         if self.trace is not None:
             moved = (moved + abs(self.trace[1])) * abs(self.trace[0])
         size = abs(self.before) + abs(self.step_size) * moved

@@ -21,7 +21,8 @@ DRAW = 11
 LABEL = 5
 """label, value"""
 SITE = 6
-"""site, file, line, the line's text, the arithmetic as a template, the text of each operand"""
+"""site, file, line, the line's text, the arithmetic as a template, each operand's text,
+whether the write depends on how its value compares"""
 SHAPE = 7
 """shape, its tokens in prefix order, the site of the write"""
 TABLE = 8

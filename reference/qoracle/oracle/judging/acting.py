@@ -22,6 +22,8 @@ PURELY_GREEDY = (
 _READ_CLOSELY, _THEN_ONE_IN = 2_000, 29
 _FEWEST_CHOICES = 30
 _FEWEST_GREEDY = 100
+# Exploration may override a pick. Even draws between two actions would play half of them.
+_EXPLOITING_SHARE = 0.75
 
 
 @dataclass
@@ -114,10 +116,12 @@ class Acting(Check):
         for site, (picked, row) in self._pending.pop(update.state, {}).items() if update.is_first else ():
             line = self._lines[site]
             best = (min if line.operator == "min" else max)(row.values())
-            line.choices += 1
-            if row.get(update.action) == best or update.action == picked:  # type: ignore[arg-type]
-                line.played += 1
-                line.shown = line.shown or (update, row)
+            picks = [action for action, value in row.items() if value == best]
+            if len(picks) == 1 or (picked is not None and len(picks) < len(row)):
+                line.choices += 1
+                if update.action == (picks[0] if picked not in picks else picked):
+                    line.played += 1
+                    line.shown = line.shown or (update, row)
         for site, state, picked in self._recent:
             if picked is not None and update.read is not None and state not in (update.state, update.next_state):
                 line = self._lines[site]
@@ -175,7 +179,7 @@ class Acting(Check):
 
     def _exploiting(self) -> list[_Line]:
         lines = self._lines.values()
-        return [line for line in lines if line.played >= max(_FEWEST_CHOICES, NEARLY_ALL * line.choices)]
+        return [line for line in lines if line.played >= max(_FEWEST_CHOICES, _EXPLOITING_SHARE * line.choices)]
 
     def undrawn(self) -> list[Hashable]:
         """The actions that exploration has not been seen to give."""
@@ -214,7 +218,7 @@ class Acting(Check):
         for die in self._dice.values():
             is_ignored = die.throws >= _FEWEST_CHOICES and max(die.played) < NEARLY_ALL * die.throws
             if is_ignored and die.scope in scopes and die.faces == self.memory.actions and die.shown:
-                if die.shown.step is None and die.throws < self.learner.count * NEARLY_ALL:
+                if not (die.shown.step and die.shown.step.lane.is_gym) and die.throws < self.learner.count * NEARLY_ALL:
                     self.suspicions.accuse_of_value(loops.OTHER_ACTION, die.shown, "an update of each action that is drawn", "updates of any action but the best", 0.0)
 
     def _missing_faces(self) -> None:

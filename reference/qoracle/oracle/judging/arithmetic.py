@@ -22,7 +22,12 @@ OVERWRITES = (
 class Arithmetic(Check):
     """It comes first, since it settles the α and γ of a write whose form is at fault."""
 
+    _afterthought: Update | None = None
+
     def see(self, update: Update) -> None:
+        if self._afterthought is not None:
+            earlier, self._afterthought = self._afterthought, None
+            self._departure(earlier)
         if not update.is_balanced:
             self._unbalanced(update)
         elif not 0 < update.step_size < 1:
@@ -31,6 +36,11 @@ class Arithmetic(Check):
             self._not_finite(update)
         elif update.departs():
             self._departure(update)
+
+    def see_afterthought(self, update: Update) -> None:
+        """A write that only rounds or clips a cell. After the last update it is for display."""
+        if update.after != update.before:
+            self._afterthought = update
 
     def _unbalanced(self, update: Update) -> None:
         """The weight of the target is not what the old value gives up."""

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from qoracle.oracle.judging.learner import Learner
 
 # A copy that is refreshed less often than this, in a whole run, is as good as never refreshed.
-_PATIENCE = 1_000
+_PATIENCE = 5_000
 _UNREFRESHED = "The target table was not refreshed in the updates that were seen. Let it run longer."
 
 
@@ -19,7 +19,7 @@ class Copies(Check):
     def __init__(self, learner: "Learner") -> None:
         super().__init__(learner)
         self._first_seen: dict[Hashable, dict[int, float]] = {}
-        self._is_refreshed = False
+        self.is_refreshed = False
         self._stale: Update | None = None
         self._other_maximum: Update | None = None
         self._reads_other = False
@@ -31,14 +31,14 @@ class Copies(Check):
         self._reads_other = True
         if read.operator == "max" and read.value:
             self._other_maximum = self._other_maximum or update
-        if not self._is_refreshed:
+        if not self.is_refreshed:
             seen, row = self._first_seen.setdefault(read.state, {}), read.row()
-            self._is_refreshed = any(seen.setdefault(a, value) != value for a, value in row.items())
+            self.is_refreshed = any(seen.setdefault(a, value) != value for a, value in row.items())
             if self.memory.cells(update.side, read.state):
                 self._stale = update
 
     def has_seen_enough(self) -> bool:
-        return not self._reads_other or (self._is_refreshed and self._other_maximum is not None)
+        return not self._reads_other or (self.is_refreshed and self._other_maximum is not None)
 
     def conclude_rule(self, rules: dict[str, Update], own_side: Update | None) -> None:
         """Settle the rule, given an update that bootstraps from the table that it writes."""
@@ -59,12 +59,12 @@ class Copies(Check):
     def _conclude_target_table(self, rules: dict[str, Update]) -> None:
         update, suspicions = self._stale, self.suspicions
         suspicions.style["with a target table"] = None
-        if not self._is_refreshed and update is not None:
+        if not self.is_refreshed and update is not None:
             if self.learner.count >= _PATIENCE or self.learner.ran_to_the_end:
                 is_double = "double-q" in rules and self.learner.claim.rule != "double-dqn"
                 fault = successors.ONLY_ONE_UPDATED if is_double else successors.NEVER_REFRESHED
                 suspicions.accuse_of_value(fault, update, "a second table that follows the first", "updates in which it never changed", self.learner.count)
-            else:
+            elif not self.learner.is_probed:
                 suspicions.doubts[_UNREFRESHED] = None
         if "double-q" in rules:
             rules["double-dqn"] = rules.pop("double-q")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from qoracle.oracle import records
 from qoracle.oracle.evidence import Backup
-from qoracle.oracle.faults import endings, successors
+from qoracle.oracle.faults import arithmetic, endings, successors
 from qoracle.oracle.judging.check import SEVERAL, Check
 from qoracle.oracle.judging.experience import Step
 from qoracle.oracle.judging.forms import is_close
@@ -74,14 +74,29 @@ class Endings(Check):
         if not update.discount:
             self._counts["masked"] += 1
             self.suspicions.exercised.add("mask")
-            if not last.lane.is_gym and last.age + 1 == self.experience.longest:
+            if self._counts["masked"] <= _MOST_KEPT / 10 and not update.departs():
+                self._hold_to_specification(update, last)
+            if not (last.lane.is_gym or last.lane.has_both_flags) and last.age + 1 == self.experience.longest:
                 self._at_limit = [*self._at_limit[-_MOST_KEPT:], (update, self._bootstrapping(update, last))]
             return
+        first = last.updates.get(self.learner)
+        if first is not None and not first.discount and update.step is last and update.paid[0] is last:
+            if update.next_state != self.matching.key_of(last.next_state) and self.matching.is_prompt | (update.latest is last):
+                if self.matching.keys_are_observations or update.latest is last:
+                    self.suspicions.accuse(endings.UPDATED_AGAIN, update, update.unchanged())
+                    return
         self._counts["unmasked"] += 1
         is_possible = not last.remark & records.STEERED_END or self.learner.terminal_rows_are_not_zero()
         if update.next_value() and is_possible and not self.learner.has_live_endings:
             if (self._past is None or self._past.last is None or last.age < self._past.last.age) and update.with_operands(terminated=True).departs():
                 self._past = update
+
+    def _hold_to_specification(self, update: Update, last: Step) -> None:
+        """The specification is given the next row, and must leave it out as the code did."""
+        key, gamma = self.matching.key_of(last.next_state), self.learner.first_gamma
+        required = self.learner.with_next_row(update, key, terminated=True, discount=gamma)
+        if required is not None and len(required.rewards) == 1 and required.departs():
+            self.suspicions.accuse(arithmetic.UNEXPLAINED, update, required)
 
     def _left_out(self, update: Update, last: Step) -> None:
         if update.read is None and update.step is last and not is_close(update.reward, last.reward):
@@ -162,7 +177,7 @@ class Endings(Check):
         if counts["unmasked"]:
             suspicions.conditions[NO_MASK] = None
         past = self._past
-        if past and past.last and (past.last.lane.is_gym or past.last.age + 1 < self.experience.longest):
+        if past and past.last and (past.last.lane.is_gym or past.last.lane.has_both_flags or past.last.age + 1 < self.experience.longest):
             fault = endings.TRUNCATION_OVERRIDES if past.last.truncated and counts["masked"] else endings.PAST_TERMINAL
             suspicions.accuse(endings.INVERTED_MASK if is_inverted else fault, past, past.with_operands(terminated=True))
         # Where other steps lose their bootstrap too, a time limit may be one of those.

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # More than an episode or a minibatch reaches back. Older steps are found by their content.
 STEPS_KEPT = 10_000
+# Past this many outcomes of one pair its rewards are noise, and are no longer told apart.
+_KINDS_KEPT = 256
 
 
 @dataclass(eq=False)
@@ -32,6 +34,7 @@ class Lane:
     is_stock: bool = False
     is_given_states: bool = False
     has_time_limit: bool = False
+    has_both_flags: bool = False
     actions: int | None = None
     model: Any = None
     observation: Hashable = None
@@ -133,7 +136,8 @@ class Experience:
         if remark == records.WRAPPED_REWARD:
             self.rewards_are_wrapped = True
         if type(state) is int and lane.is_gym:
-            self.by_content.setdefault((state, action), {})[after, terminated, truncated] = step
+            kinds = self.by_content.setdefault((state, action), {})
+            kinds[after, terminated, truncated, reward if len(kinds) < _KINDS_KEPT else None] = step
         self.recent.append(step)
         if len(self.recent) > STEPS_KEPT:
             self._forget(self.recent.popleft())

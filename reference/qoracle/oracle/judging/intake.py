@@ -159,6 +159,8 @@ class Intake:
 
     def _in_halves(self, record: Any) -> Any:
         reads = [(*self._half(read[1]), *read[2:]) for read in record[9]]
+        # The maximum of one value is that value.
+        reads = [(*r[:2], r[5][0], "cell", r[4], None, None, None) if r[5] and len(r[5]) == 1 else r for r in reads]
         return (*record[:2], *self._half(record[3]), *record[4:9], reads, *record[10:])
 
 

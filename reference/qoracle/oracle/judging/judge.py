@@ -25,6 +25,8 @@ class Judge:
     """Attributes:
     untaken: The file and line of each branch that feeds an update and has not run.
     failure: The traceback of an error in the recorder itself.
+    has_trained: The subject failed only after its training, or for want of a screen.
+    was_cut: A probe had its steps before the learner was done.
     wanted: The table that the user asked for by name.
     """
 
@@ -36,7 +38,7 @@ class Judge:
         self.untaken: list[tuple[str, int]] = []
         self.failure: str | None = None
         self.probe: tuple[str, bool] | None = None
-        self.has_trained = False
+        self.has_trained = self.was_cut = False
         self.writes = 0
         self._sites: dict[int, Site] = {}
         self._shapes: dict[int, tuple[Node, Site]] = {}
@@ -97,6 +99,8 @@ class Judge:
             self.has_trained = details
         elif what == "moved nothing" and self.experience.latest is not None:
             self.experience.latest.updates.setdefault(None, None)
+        elif what == "cut":
+            self.was_cut = True
         elif what == "failed":
             self.failure = details
         elif what == "probe":

@@ -89,8 +89,9 @@ class Learner:
         self.operators, self.maxima, self.copies = Operators(self), Maxima(self), Copies(self)
         self.parameters, self.traces, self.endings = Parameters(self), Traces(self), Endings(self)
         self.rewards, self.acting, self.games = Rewards(self), Acting(self), Games(self)
+        self._arithmetic = Arithmetic(self)
         self.coverage, self.returns = Coverage(self), WholeReturns(self)
-        checks: list[Check] = [self.strays, Arithmetic(self), self.windows, self.placement, OwnKeys(self)]
+        checks: list[Check] = [self.strays, self._arithmetic, self.windows, self.placement, OwnKeys(self)]
         checks += [self.operators, self.copies, self.games, self.traces, self.parameters, self.acting]
         checks += [self.maxima, self.endings, *filter(None, [self.step_loop])]
         checks += [self.rewards, self.coverage] if self.matching.has_steps else [UnseenRewards(self)]
@@ -110,6 +111,10 @@ class Learner:
         if not update.form.is_linear:
             self.suspicions.doubts[NOT_LINEAR.format(update.form.site.line)] = None
             self._pass_over(update)
+            return
+        if update.form.changes and update.read is None and update.kept == 1 and not update.form.has_reward:
+            self._arithmetic.see_afterthought(update)
+            self.memory.write(update.side, update.state, update.action, update.before, update.after)
             return
         if update.read is not None:
             if not self.reads_ahead:
@@ -312,7 +317,9 @@ class Learner:
             suspicions.withdraw("bootstraps-past-terminal")
         if suspicions.has("wrong-state", "action-timing"):
             suspicions.withdraw("exploration", "illegal-action", "action-selection", "skipped-update")
-        if suspicions.has("exploration", "skipped-update"):
+        if suspicions.has("reward-misplaced"):
+            suspicions.withdraw("skipped-update")
+        if suspicions.has("exploration", "skipped-update", "last-step-dropped"):
             suspicions.findings.pop(successors.NEVER_PLAYABLE, None)
         if suspicions.has("skipped-update", "storage", "not-finite"):
             suspicions.withdraw("exploration")

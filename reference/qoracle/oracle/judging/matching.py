@@ -128,7 +128,9 @@ class Matching:
         return update.next_state in (None, step.next_state)
 
     def _alike(self, update: Update) -> Iterable[Step]:
-        return self._experience.by_content.get((update.state, update.action), {}).values()
+        kinds = self._experience.by_content.get((update.state, update.action), {})
+        same = update.discount and kinds.get((update.next_state, False, False, round(update.reward, 9)))
+        return [same] if same else kinds.values()
 
     def _unlearned(self, update: Update) -> Iterable[Step]:
         """The latest steps on every lane that this learner has not learned from, oldest first."""
@@ -150,10 +152,10 @@ def _best_account(update: Update, steps: Iterable[Step]) -> Step | None:
 
 
 def _accounts_for(update: Update, step: Step) -> tuple[bool, bool, bool]:
-    """Whether a step explains the reward, and whether each of its flags explains the bootstrap."""
+    """Whether a step's termination explains the bootstrap, its reward the reward, and its end both."""
     bootstraps = bool(update.discount)
     ends = step.terminated or step.truncated
-    return is_close(step.reward, update.reward), step.terminated != bootstraps, ends != bootstraps or bootstraps
+    return step.terminated != bootstraps, is_close(step.reward, update.reward), ends != bootstraps or bootstraps
 
 
 def _meets(update: Update, step: Step) -> bool:

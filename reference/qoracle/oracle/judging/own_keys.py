@@ -53,20 +53,28 @@ class OwnKeys(Check):
             self._after_an_ending(update)
 
     def _note_keys(self, update: Update, step: Step) -> None:
+        if not step.lane.is_gym:
+            # Its states are unsure, as it may be restarted unseen, but what it returns is sure.
+            if update.next_state is not None and update.last is step and type(step.next_state) is int:
+                self._note_key(update, step.next_state, update.next_state)
+            return
         if not step.age:
-            if len(self._firsts) < _OBSERVATIONS_KEPT / 10 and step.lane.is_gym:
+            if len(self._firsts) < _OBSERVATIONS_KEPT / 10:
                 self._firsts.append((update, step.before and step.before.updates.get(self.learner)))
             return
         observation, key = step.state, update.state
         if type(observation) is int:
-            self.matching.note_key(observation, key)
-            if self._observation_of.setdefault(key, observation) != observation and step.lane.is_gym:
-                self._shared_keys.add(key)
-                self._sharing = self._sharing or (update if update.after != update.before else None)
+            self._note_key(update, observation, key)
         elif isinstance(observation, tuple) and len(self._inner) < _OBSERVATIONS_KEPT:
             self._inner.append((observation, key))
             low, high = self._boxes.get(key, (observation, observation))
             self._boxes[key] = list(map(min, low, observation)), list(map(max, high, observation))
+
+    def _note_key(self, update: Update, observation: Hashable, key: Hashable) -> None:
+        self.matching.note_key(observation, key)
+        if self._observation_of.setdefault(key, observation) != observation:
+            self._shared_keys.add(key)
+            self._sharing = self._sharing or (update if update.after != update.before else None)
 
     def _after_an_ending(self, update: Update) -> None:
         """A pair that ended an episode is not the first of the next, time after time."""
@@ -122,7 +130,7 @@ class OwnKeys(Check):
         # Leaving out a part of the observation merges many states, and an accident only a few.
         if self._sharing is not None and self.matching.keys_are_a_function:
             step = self._sharing.step
-            if step is not None and isinstance(step.state, int) and (step.state >= 0 or len(self._shared_keys) < len(self._observation_of) / 10):
+            if step is not None and isinstance(step.next_state, int) and (step.next_state >= 0 and step.lane.is_gym or len(self._shared_keys) < len(self._observation_of) / 10):
                 self.suspicions.accuse(tables.SHARED_KEY, self._sharing, self._sharing.unchanged())
             else:
                 self.suspicions.conditions[MERGED] = None

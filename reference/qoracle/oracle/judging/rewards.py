@@ -76,7 +76,7 @@ class Rewards(Check):
                 self.suspicions.questions.add("reward-misplaced")
             if not self._possible or (not self._differing and update.count > 1000):
                 return
-        elif not self.learner.reads_ahead or reward != reward:
+        elif not self.learner.reads_ahead or reward != reward or not (update.is_first or update.paid[0]):
             return
         else:
             self._differing += 1

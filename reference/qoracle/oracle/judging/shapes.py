@@ -31,6 +31,7 @@ class Site:
 
     Attributes:
         operands: Each operand's text, and the text that defines it if it is a variable.
+        is_guarded: It writes only if a part of its value passes a comparison.
     """
 
     file: str
@@ -38,6 +39,7 @@ class Site:
     text: str
     template: str
     operands: Sequence[tuple[str, str]]
+    is_guarded: bool
 
     @property
     def place(self) -> str:

@@ -86,6 +86,8 @@ class StepLoop(Check):
                 self._planned(update, last)
             return
         self._last = update
+        if update.after < update.before:
+            self._counts["falls"] += 1
         if last is None or last.count <= FIRST_WRITES_UNSURE:
             return
         if update.passes[at + 1] != last.passes[at + 1]:
@@ -101,8 +103,6 @@ class StepLoop(Check):
         else:
             self._went_on[last.state, last.action] = last
             self._outlived.add((last.state, last.action, last.next_state))
-            if last.after < last.before:
-                self._counts["falls"] += 1
             if len(self._rewards) < _MANY:
                 self._rewards.add(round(last.reward, 9))
 
@@ -163,7 +163,8 @@ class StepLoop(Check):
         # A loop that goes on past each end, starting afresh within itself, has no episodes to see.
         if counts["episodes"] >= SEVERAL:
             self._conclude_masks()
-            self._conclude_missing_updates()
+            self._conclude_last_steps()
+        self._conclude_skips()
 
     def _conclude_masks(self) -> None:
         counts, lengths, longest = self._counts, self._lengths, self._longest
@@ -189,7 +190,7 @@ class StepLoop(Check):
         rate = self._counts["episodes"] / (self.learner.count - self._counts["planned"])
         return bool(rate**ending.times < FALSE_ALARM)
 
-    def _conclude_missing_updates(self) -> None:
+    def _conclude_last_steps(self) -> None:
         counts, update = self._counts, self._last
         assert update is not None
         ends_somehow = self.learner.masked_count > FIRST_WRITES_UNSURE or self.learner.endings.dead_ends(1)
@@ -197,7 +198,13 @@ class StepLoop(Check):
         if not ends_somehow and len(self._lengths) > SEVERAL and idle >= counts["episodes"] - self._lengths[self._longest]:
             observed = "episodes whose last pass of the loop makes none"
             self.suspicions.accuse_of_value(endings.LAST_STEP_DROPPED, update, "an update for the step that ends an episode", observed, idle)
-        if counts["bypassed"] >= max(_MANY, counts["gaps"] / 2) and not counts["planned"]:
+
+    def _conclude_skips(self) -> None:
+        counts, update = self._counts, self._last
+        missing = counts["gaps"] + counts["idle at the end"]
+        if update is not None and update.form.site.is_guarded and missing >= _MANY and not counts["falls"]:
+            self.suspicions.accuse_of_value(loops.skipped("steps that would lower a value"), update, "an update for each step", "steps that have none", missing)
+        elif update is not None and counts["bypassed"] >= max(_MANY, counts["gaps"] / 2) and not counts["planned"]:
             untried = {a for read in self.memory.reads.values() for a in read.row()} - self.memory.actions
             kinds = {
                 "steps that would lower a value": not counts["falls"],

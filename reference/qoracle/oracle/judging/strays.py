@@ -30,6 +30,7 @@ class Strays(Check):
         self.wipes: list[tuple[Update, Backup, int]] = []
         self._jumps: list[tuple[Update, Backup]] = []
         self._terminal: set[Hashable] = set()
+        self._wiped: list[dict[Hashable, dict[Hashable, Cell]]] = []
         self._kept = 0
         self.source = ""
 
@@ -38,13 +39,22 @@ class Strays(Check):
         if last is not None and last.terminated and self.learner.has_live_endings:
             self._terminal.add(self.matching.key_of(last.next_state))
         cell = self.memory.cells(update.side, update.state).get(update.action)
-        if cell is None:
-            return
         held = update.before if update.held is None else update.held
+        if cell is None:
+            self._after_a_wipe(update, held)
+            return
         if held == cell.value:
             self._kept += held != cell.first_value
         elif held == held and not is_close(held, cell.value):
             self._jumped(update, cell, held)
+
+    def _after_a_wipe(self, update: Update, held: float) -> None:
+        """If another cell still has what it learned, no new run began: one cell was overwritten."""
+        rows = self._wiped[update.side] if update.side < len(self._wiped) else {}
+        cell = rows.get(update.state, {}).get(update.action)
+        if cell is not None and cell.first_value != held == cell.value and self.wipes:
+            self._jumps.append(self.wipes.pop()[:2])
+            self._wiped = []
 
     def _jumped(self, update: Update, cell: Cell, held: float) -> None:
         # Setting a terminal state's row is a mask by other means, and faint traces are not sent.
@@ -52,6 +62,7 @@ class Strays(Check):
             return
         shown = Backup(update.state, update.action, cell.value, held, 0.0, 0.0, (0.0,), (), source=self.source)
         if held == cell.first_value:
+            self._wiped = self.memory.rows
             self.memory.forget()
             if len(self.wipes) < _MOST_KEPT:
                 self.wipes.append((update, shown, self.learner.episodes()))

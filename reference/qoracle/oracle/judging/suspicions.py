@@ -8,6 +8,7 @@ from typing import Any
 from qoracle.oracle import records
 from qoracle.oracle.evidence import Backup, Transition
 from qoracle.oracle.faults import Fault
+from qoracle.oracle.faults.tables import INTEGERS
 from qoracle.oracle.judging.experience import Step
 from qoracle.oracle.judging.updates import Update
 from qoracle.oracle.judging.verify import verified, verified_value, witness_of
@@ -41,7 +42,7 @@ class Suspicions:
         if required is None or not required.departs():
             self.unwitnessed.add(fault)
             return
-        arithmetic = update.arithmetic() if required.after == update.after else ""
+        arithmetic = update.arithmetic() if required.after == update.after and fault is not INTEGERS else ""
         if finding := verified(fault, self._in_words(update, required), arithmetic):
             self.findings[fault] = _with_steering(finding, required.transition or update.last)
 

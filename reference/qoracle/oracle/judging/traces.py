@@ -133,5 +133,7 @@ class Traces(Check):
             if fault is windows.ONLY_CURRENT_CELL:
                 if is_steady and not self.is_used and self._counts["rises"] >= SEVERAL:
                     self.suspicions.accuse_of_value(fault, update, "every cell with a trace moves", "one cell moves, by a step of", trace)
+            elif fault is loops.WHOLE_ROW and self._counts[fault] < self.learner.count / 4:
+                continue
             elif fault.id != "trace-decay" or (self._counts[fault] >= SEVERAL and (is_steady or self._counts[fault] > self._counts["steps"] * 0.9 and fault is windows.FADES_TOO_SLOWLY)):
                 self.suspicions.accuse(fault, update, self._required(update, pair, trace))

@@ -19,6 +19,7 @@ from .notes import (
     ROW,
     Note,
     note_of,
+    notes,
     types,
 )
 from .stream import stream
@@ -63,6 +64,9 @@ def _batch(site: int, array: Any, key: Any, value: Any, note: Note) -> Callable[
     shape, cells = places(array, key)
     if not 0 < len(cells) <= LONGEST_ROW or (len(cells) > 1 and not _reads_table(note)):
         return None
+    root, table, _ = locate(array, ())
+    if table is None and id(root) not in notes:
+        table_for(root)
     origins = [element(value, note, index) for index in sys.modules["numpy"].ndindex(shape)]
     old = [values[cell].item() for cell in cells]
 

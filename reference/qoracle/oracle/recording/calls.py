@@ -105,7 +105,7 @@ def _summing(operator: str) -> Follower:
         if operator == "sum" and len(args) > 1 and types[type(first)] != ARRAY and note[1] == PICKED:
             note = *note[:3], [*note[3], note_of(args[1])], None
         result = noted(result, *note)
-        return chosen(site, note, result, None) if is_best else result
+        return chosen(site, note, result, None) if is_best and note[1] in (REDUCED, PICKED, ALONG) else result
 
     return follow
 

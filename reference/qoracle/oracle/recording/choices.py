@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from .. import records
@@ -65,7 +66,7 @@ def _send(site: int, note: Note, action: Any) -> int:
     # A table that never reads a next value may be reading the best action in its place.
     sites[site].may_bootstrap = table.number != 0 and not table.bootstraps
     expression = Expression(root, table, ())
-    if not expression.add(0.0, note) or expression.tokens != [records.READ]:
+    if not expression.add(math.nan, note) or expression.tokens != [records.READ]:
         return _CHOICES_SENT
     _, state, _, operator, _, actions, values, _ = expression.reads[0]
     if not table.number or not values or not min(values) < max(values):

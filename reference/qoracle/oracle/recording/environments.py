@@ -285,7 +285,7 @@ class Environments:
         lane = self._lane(owner, (sites[site].file, id(sites[site].scope)) if owner is None else None)
         if not lane.is_described:
             lane.is_described = True
-            stream.add((records.LANE, lane.number, {"is_given_states": bool(sites[site].template)}))
+            stream.add((records.LANE, lane.number, {"is_given_states": bool(sites[site].template), "has_both_flags": len(flags) > 1}))
         stream.steps += 1
         reward = noted(result[at], 1, REWARD, stream.steps, stream.steps)
         observation = next((v for n, v in enumerate(result) if n != at and v is not flags[0]), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Any
 
 from .. import records
@@ -50,7 +51,7 @@ class Expression:
         first, last: The steps whose rewards went into it; `last` is 0 where there are none.
     """
 
-    __slots__ = ("first", "last", "numbers", "path", "reads", "root", "table", "tokens", "strangers", "container", "key")
+    __slots__ = ("first", "last", "numbers", "path", "reads", "root", "table", "tokens", "strangers", "container", "key", "twins")
 
     def __init__(self, root: Any, table: Table, path: Path) -> None:
         self.root, self.table, self.path = root, table, path
@@ -60,6 +61,7 @@ class Expression:
         self.reads: list[tuple[Any, ...]] = []
         self.strangers: list[tuple[Any, Table | None, Path]] = []
         self.first = self.last = 0
+        self.twins: list[Any] = []
 
     def add(self, value: Any, note: Note) -> bool:
         """Append a value. Returns whether it depends on the table."""
@@ -135,7 +137,10 @@ class Expression:
     def _cell(self, root: Any, table: Table | None, path: Path) -> Cell | None:
         if root is not self.root:
             is_known = table is not None and table.first is self.table.first
-            if len(path) != len(self.path) or (not is_known and _same(path, self.path)):
+            if len(path) != len(self.path):
+                return None
+            if not is_known and _same(path, self.path) and not (table and table is self.table.original):
+                self.twins.append(root)
                 return None
             table = self._side(root, table, path)
         return table and (table.side, *self.table.cell(path))
@@ -173,7 +178,11 @@ class Expression:
             whole = note[4]
             if whole is self.root or math.prod(whole.shape) > LONGEST_ROW:
                 return locate(whole, ())[0] is self.root and self._read(0, 0, None, "table", float(value))
+            is_batch = note[5][2] not in (CELL, ROW)
             note = value, note[1], PICKED, note[3], parts(whole, note[5]), None
+            read = self.best_read(float(value), *note[3:5]) if whole.ndim > 1 and not is_batch else None
+            if read is not None and read[3] == "rows":
+                return self._read(*read[:3], "table", read[4])
         elif kind != PICKED:
             single = element(note[0], note, ()) if types[type(note[0])] in (ARRAY, FRAME) else note
             return single[2] != kind and self._wrapped(None, single)
@@ -288,6 +297,11 @@ class Expression:
             across = len({cell[1] for cell in cells}) == 1
             are_rows = not across and {cell[1] for cell in cells if cell[0] == state} == {cell[1] for cell in cells}
             return side, state, None, "across" if across else "rows" if are_rows else "cells", value, None, None, None
+        if len(cells) == 1 and not constants and side != own.side:
+            return side, *cells[0], "cell", value, None, None, None
+        if operator in ("max", "min") and better(values + constants) != value == value:
+            # The row was changed between the maximum and the write, so its values are not known.
+            return side, state, None, operator, value, None, None, None
         actions = tuple([cell[1] for cell in cells])
         return side, state, None, operator, value, actions, values, better(constants, default=None)
 
@@ -296,8 +310,12 @@ class Expression:
         if self.reads or not self.strangers or len(self.path) < 2:
             return False
         root, table, path = self.strangers[-1]
-        if (table is not None and table.bootstraps) or (OWN not in self.tokens and _same(path[: len(self.path) - 1], self.path[:-1])):
+        is_of_this_state = any(root is twin for twin in self.twins) or _same(path[: len(self.path) - 1], self.path[:-1])
+        if (table is not None and table.bootstraps) or (is_of_this_state and OWN not in self.tokens):
             return False
+        if getattr(root, "base", None) is not None or getattr(self.root, "base", None) is not None:
+            if sys.modules["numpy"].may_share_memory(root, self.root):
+                return False
         if self.table.number == 0:
             self.table.start_learning(self.root, "")
         self.table.adopt(table or table_for(root))

@@ -39,7 +39,7 @@ def _short_ways(operator: str, built_in: Call) -> dict[str, Call]:
 
     def of_row(site: int, best: Any, row: Any, values: Any) -> Any:
         sort = types[type(best)]
-        if sort == FLOAT or (sort == SCALAR and type(row) is not list):
+        if (sort == FLOAT and best == best) or (sort == SCALAR and type(row) is not list):
             best = best * 1.0 if sort == FLOAT else best
             notes[id(best)] = best, READ_WEIGHT, REDUCED, operator, row, None, values
         else:

@@ -162,6 +162,8 @@ def noted(value: Any, *origin: Any) -> Any:
     """An equal value of the same type, with a note of its own."""
     sort = types[type(value)]
     if sort == FLOAT or sort == SCALAR:
+        if value != value:
+            return value
         value = value * 1
     elif sort == INTEGER:
         value = fresh_integer(value)

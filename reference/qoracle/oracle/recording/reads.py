@@ -7,7 +7,6 @@ from typing import Any
 from . import frames
 from .notes import (
     ARRAY,
-    CALC,
     CELL,
     CONTAINER,
     FLOAT,
@@ -47,7 +46,8 @@ def item(container: Any, key: Any) -> Any:
         if note is None:
             if sort == INTEGER and id(container) not in notes:
                 return value
-            is_plain = sort == FLOAT
+            # A list finds a NaN only by its identity.
+            is_plain = sort == FLOAT and value == value
         elif note[2] == ROW:
             if note[3] is container and note[4] is key:
                 return value
@@ -96,9 +96,9 @@ def held(container: Any, key: Any, value: Any, sort: int) -> Any:
                 return value
         notes[id(value)] = value, READ_WEIGHT, ROW if in_table else CELL, container, key
     else:
-        if id(value) in notes and not (in_table and _is_a_cell(container, key, value)):
+        if id(value) in notes and not (in_table and _is_a_cell(container, key)):
             return value
-        if sort == INTEGER and not in_table:
+        if (sort == INTEGER and not in_table) or value != value:
             return value
         value = fresh_integer(value) if sort == INTEGER else value * 1
         notes[id(value)] = value, READ_WEIGHT, CELL, container, key
@@ -107,10 +107,10 @@ def held(container: Any, key: Any, value: Any, sort: int) -> Any:
     return value
 
 
-def _is_a_cell(container: Any, key: Any, value: Any) -> bool:
+def _is_a_cell(container: Any, key: Any) -> bool:
     """A list of targets hands back what was put into it; a table's cell is a new beginning."""
     _, table, path = locate(container, key)
-    return table is not None and (table.number != 0 or (len(path) > 1 and notes[id(value)][2] >= CALC))
+    return table is not None and (table.number != 0 or len(path) > 1)
 
 
 def _sliced(row: Any, key: slice, part: Any) -> Any:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import re
 from types import CodeType
 from typing import Any
 
@@ -70,6 +72,7 @@ class _Rewriter(ast.NodeTransformer):
         self._file, self._scope = file, Scope()
         self._compiled = syntax.compiled_functions(tree)
         self._feeds: frozenset[str] = frozenset()
+        self._compared_names: tuple[str, ...] = ()
         self._assigned: set[str] = set()
         self._function: ast.FunctionDef | None = None
         self._earlier_writes: list[tuple[str, int]] = []
@@ -191,9 +194,11 @@ class _Rewriter(ast.NodeTransformer):
     def visit_If(self, node: ast.If) -> Any:
         assigned = [syntax.assigned_in(arm) for arm in (node.body, node.orelse)]
         best = syntax.running_best(node)
+        outer, self._compared_names = self._compared_names, syntax.order_of(node.test) or ()
         node.test = self.visit(node.test)
         before = len(self._earlier_writes)
         node.body = self._block(node.body)
+        self._compared_names = outer
         in_body = self._earlier_writes[before:]
         del self._earlier_writes[before:]
         is_elif = len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If)
@@ -311,15 +316,16 @@ class _Rewriter(ast.NodeTransformer):
             short = f"{name}_of_{len(node.args)}"
             handler = _name(short if is_plain and short in SHORT_WAYS else f"{name}_call")
             node.func, node.args = handler, [ast.Constant(self._site(node)), node.func, *node.args]
-        elif takes_a_row:
+        elif takes_a_row and (is_method or not hasattr(builtins, name)):
             node.func = _call("resolved", node, node.func, self._site(node))
         return node
 
     def _write_site(self, target: ast.expr, value: str, sign: str = "") -> int:
         cell = ast.unparse(target)
         follows = tuple(site for text, site in self._earlier_writes if text == cell)
+        is_guarded = any(name.isidentifier() and name in re.findall(r"\w+", re.sub(r"\[.*?\]", "", value)) for name in self._compared_names)
         template = f"(x0 {sign} x1)" if sign else ""
-        site = self._site(target, template=template, operands=(cell, value), follows=follows)
+        site = self._site(target, template=template, operands=(cell, value), follows=follows, is_guarded=is_guarded)
         self._earlier_writes.append((cell, site))
         return site
 

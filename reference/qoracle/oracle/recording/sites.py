@@ -31,6 +31,7 @@ class Site:
         operands: The source text of each; for a write, of the cell and of the value.
         feeds: The names that the statement assigns.
         follows: The writes to the same cell that come earlier in the same pass of its loop.
+        is_guarded: The write is made only if a part of its value passes a comparison.
         choices: How much of its allowance of recorded choices it has used.
         may_bootstrap: The action that it picks may be what an update takes for a value.
     """
@@ -42,6 +43,7 @@ class Site:
     operands: tuple[str, ...] = ()
     feeds: frozenset[str] = frozenset()
     follows: tuple[int, ...] = ()
+    is_guarded: bool = False
     choices: int = 0
     may_bootstrap: bool = False
 

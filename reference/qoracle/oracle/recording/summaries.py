@@ -10,6 +10,7 @@ from .notes import (
     CELL,
     CONTAINER,
     FRAME,
+    GATHERED,
     HEAVIEST,
     NUMBERS,
     PICKED,
@@ -48,7 +49,11 @@ def summary_note(operator: str, values: Any) -> Note | None:
         elif types[kind] == ARRAY:
             if values.ndim == 1 and CELL <= note[2] <= ROOT and len(values) <= LONGEST_ROW:
                 return READ_WEIGHT, REDUCED, operator, values, None, values.tolist()
+            if note[2] == GATHERED and values.ndim == 1 and hasattr(values, "copy"):
+                values = values.copy()
             return note[1:] if note[2] == REWARD else (note[1], ALONG, operator, values, note, None)
+        elif types[kind] in NUMBERS and operator in ("max", "min"):
+            return note[1:]
         elif types[kind] == FRAME and values.ndim == 1:
             return READ_WEIGHT, PICKED, operator, [t for t in parts(values) if t[0] == t[0]], None
     if kind in _SEQUENCES and len(values) <= LONGEST_ROW:

@@ -126,7 +126,7 @@ def compiled_functions(tree: ast.AST) -> set[str]:
     return names
 
 
-def _order(comparison: ast.AST) -> tuple[str, str] | None:
+def order_of(comparison: ast.AST) -> tuple[str, str] | None:
     """The text of the larger side and of the smaller, where a comparison holds."""
     if not isinstance(comparison, ast.Compare) or not isinstance(comparison.ops[0], _ORDERS):
         return None
@@ -144,7 +144,7 @@ def running_best(node: ast.If) -> tuple[ast.Compare, str, str] | None:
             pairs += zip(*(getattr(side, "elts", ()) for side in pairs[0]))
             kept.update({t.id: ast.unparse(value) for t, value in pairs if isinstance(t, ast.Name)})
     for test in node.test.values if isinstance(node.test, ast.BoolOp) else [node.test]:
-        if isinstance(test, ast.Compare) and (order := _order(test)):
+        if isinstance(test, ast.Compare) and (order := order_of(test)):
             for operator, (new, name) in (("max", order), ("min", order[::-1])):
                 if kept.get(name) == new:
                     return test, name, operator
@@ -153,7 +153,7 @@ def running_best(node: ast.If) -> tuple[ast.Compare, str, str] | None:
 
 def picks_best(node: ast.IfExp) -> str | None:
     """`max` for `a if a > b else b`, and `min` for the reverse."""
-    arms, order = (ast.unparse(node.body), ast.unparse(node.orelse)), _order(node.test)
+    arms, order = (ast.unparse(node.body), ast.unparse(node.orelse)), order_of(node.test)
     return "max" if arms == order else "min" if arms[::-1] == order else None
 
 

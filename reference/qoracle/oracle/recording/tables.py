@@ -14,6 +14,9 @@ from .vectors import as_array
 # Containers that hold each other would give an endless address.
 _DEEPEST = 8
 _numbers = count(1)
+# Each view keeps its array alive, and so keeps its address from being used again.
+_MOST_VIEWS = 16
+_views: dict[Any, Any] = {}
 
 Path = tuple[Any, ...]
 
@@ -147,6 +150,11 @@ def locate(container: Any, key: Any) -> tuple[Any, Table | None, Path]:
     for _ in range(_DEEPEST):
         note = notes.get(id(container))
         if note is None:
+            if types[type(container)] == ARRAY and getattr(container, "base", None) is not None:
+                first = _first_such_view(container)
+                if first is not container:
+                    container = first
+                    continue
             break
         if note[2] == ROOT:
             return container, note[3], path
@@ -155,6 +163,13 @@ def locate(container: Any, key: Any) -> tuple[Any, Table | None, Path]:
         container, key = note[3], note[4]
         path = (key if type(key) is tuple else (key,)) + path
     return container, None, path
+
+
+def _first_such_view(view: Any) -> Any:
+    """`q.T` is a new object each time, and must be one table all the same."""
+    if len(_views) > _MOST_VIEWS:
+        _views.clear()
+    return _views.setdefault((view.__array_interface__["data"], view.shape, view.strides), view)
 
 
 def table_for(root: Any, original: Table | None = None) -> Table:

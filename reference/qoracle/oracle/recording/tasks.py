@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import importlib.util
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -10,6 +11,7 @@ from typing import Any, Callable
 
 from .. import records
 from ..running.child.imports import after_import
+from ..running.child.program import BadInput
 from ..running.child.tasks import outline
 from . import sites
 from .aftermath import is_after_training
@@ -92,6 +94,8 @@ def record_function(program: Any, channel: Any, options: dict[str, Any]) -> None
     function = program.function()
     channel.send(outline(function))
     if channel.receive():
+        if importlib.util.find_spec("gymnasium") is None:
+            raise BadInput("a training function is handed a Gymnasium environment, and its Python lacks Gymnasium")
         _record_training(function, channel.send, program.guarded, program.described)
 
 
@@ -144,6 +148,7 @@ def _train(function: Any, probe: Any, seed: int, guarded: Any, to_the_end: bool)
             done = max(stream.steps, stream.writes // _WRITES_PER_STEP)
             if done < probe.steps or (done < _PATIENCE * probe.steps and (not stream.writes or to_the_end and untaken())):
                 return
+            stream.add((records.REMARK, "cut", None))
             stream.close()
             env.hurry()
         if not to_the_end and threading.current_thread() is thread:

@@ -258,7 +258,7 @@ def _announce(shape: int, tokens: tuple[int, ...]) -> None:
     for number in used - run.sent_sites:
         site = sites[number]
         where = site.file, site.line, site.text()
-        stream.add((records.SITE, number, *where, site.template, site.defined_operands()))
+        stream.add((records.SITE, number, *where, site.template, site.defined_operands(), site.is_guarded))
         run.feeding |= branches_feeding(site)
     if tokens[0] not in run.sent_sites and READ in tokens:
         run.stacks.append(current_stack())

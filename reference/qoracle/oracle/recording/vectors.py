@@ -121,7 +121,9 @@ def element(value: Any, note: Note, index: tuple[int, ...]) -> Note:
     if kind == LISTED:
         return note[3][int(positions(values.shape)[index])]  # type: ignore[no-any-return]
     if kind == CALC:
-        operands = [element(*pair, index) for pair in zip(note[4], note[5])]
+        # An array may have become a table since it was an operand.
+        origins = [o if o[2] or note_of(v)[2] != ROOT else note_of(v) for v, o in zip(note[4], note[5])]
+        operands = [element(*pair, index) for pair in zip(note[4], origins)]
         if "@" in sites[note[3]].template:
             return number, 0, NOTHING
         return number, note[1], CALC, note[3], [part[0] for part in operands], operands

@@ -166,7 +166,8 @@ def _with_ending(report: Report, run: _Run, subject: Subject) -> Report:
     if ending.kind == "finished":
         return report
     summary, needed = explained(ending, subject)
-    if report.verdict == "wrong" or (run.judge.has_trained and run.learners):
+    has_trained = run.judge.has_trained or (ending.kind == "died" and ending.traceback is None and report.passed)
+    if report.verdict == "wrong" or (has_trained and run.learners):
         return replace(report, summary=f"{report.summary} Later, {summary}.", traceback=ending.traceback)
     if report.verdict != "inconclusive":
         summary += f". Until then it was {report.verdict}: {report.summary}"

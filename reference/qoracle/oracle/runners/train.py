@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from qoracle.oracle.claim import Claim
+from qoracle.oracle.faults.successors import NEVER_REFRESHED
 from qoracle.oracle.guard import Crash, Guard, InternalError
 from qoracle.oracle.judging.judge import Judge
 from qoracle.oracle.judging.learner import Learner
@@ -64,7 +65,7 @@ class Training:
         if judge.failure is not None:
             raise InternalError("recording a write failed", judge.failure)
         self._steps += bool(judge.experience.latest)
-        self._learners += [each for each in chosen(judge.conclude(True), None) if each.matching.has_steps]
+        self._learners += [each for each in chosen(judge.conclude(not judge.was_cut), None) if each.matching.has_steps]
         self._untaken = judge.untaken if judge.writes else self._untaken
 
     def report(self, infer: Callable[[], Report | None]) -> Report:
@@ -74,6 +75,10 @@ class Training:
             Crash: It crashed on some probe, and showed no fault on another.
         """
         claim, crashes = self._claim, self._crashes
+        # One probe may be over before the first refresh of a target table, and another not.
+        if any(each.copies.is_refreshed for each in self._learners):
+            for each in self._learners:
+                each.suspicions.findings.pop(NEVER_REFRESHED, None)
         report = report_on(self._learners, claim, self._untaken) if self._learners else None
         if report is not None and report.findings:
             return report
