@@ -113,7 +113,9 @@ class Acting(Check):
 
     def _see_choices(self, update: Update) -> None:
         self.is_interleaved = True
-        for site, (picked, row) in self._pending.pop(update.state, {}).items() if update.is_first else ():
+        for site, (picked, row) in (
+            self._pending.pop(update.state, {}).items() if update.is_first else ()
+        ):
             line = self._lines[site]
             best = (min if line.operator == "min" else max)(row.values())
             picks = [action for action, value in row.items() if value == best]
@@ -123,7 +125,11 @@ class Acting(Check):
                     line.played += 1
                     line.shown = line.shown or (update, row)
         for site, state, picked in self._recent:
-            if picked is not None and update.read is not None and state not in (update.state, update.next_state):
+            if (
+                picked is not None
+                and update.read is not None
+                and state not in (update.state, update.next_state)
+            ):
                 line = self._lines[site]
                 line.played_elsewhere += 1 if picked == update.action else -SEVERAL
                 row = self.memory.row(update.side, update.state) or {}
@@ -134,14 +140,26 @@ class Acting(Check):
     def _see_action(self, update: Update) -> None:
         memory, action = self.memory, update.action
         sign = -1 if update.better is min or self.learner.operators.minimum else 1
-        sides = [memory.row(side, update.state) for side, rows in enumerate(memory.rows) if rows or not side]
+        sides = [
+            memory.row(side, update.state)
+            for side, rows in enumerate(memory.rows)
+            if rows or not side
+        ]
         learned = memory.cells(update.side, update.state)
-        row = {a: sum(sign * each.get(a, 0.0) for each in sides if each) for a in sides[0] or ()} if all(sides) else {a: sign * cell.value for a, cell in learned.items()}
+        row = (
+            {a: sum(sign * each.get(a, 0.0) for each in sides if each) for a in sides[0] or ()}
+            if all(sides)
+            else {a: sign * cell.value for a, cell in learned.items()}
+        )
         if len(sides) == 1:
             row[action] = sign * update.before
         step = update.step
         if step is not None and step.legal is not None and self.learner.maxima.keeps_to_mask:
-            row = {a: value for a, value in row.items() if isinstance(a, int) and 0 <= a < len(step.legal) and step.legal[a]}
+            row = {
+                a: value
+                for a, value in row.items()
+                if isinstance(a, int) and 0 <= a < len(step.legal) and step.legal[a]
+            }
         if action not in row:
             return
         best, played = max(row.values()), row[action]
@@ -157,9 +175,15 @@ class Acting(Check):
             self._explorer = self._explorer or update
             self._see_draw(update, row, best, played)
 
-    def _see_draw(self, update: Update, row: dict[Hashable, float], best: float, played: float) -> None:
+    def _see_draw(
+        self, update: Update, row: dict[Hashable, float], best: float, played: float
+    ) -> None:
         step = update.step
-        offered = range(step.lane.actions) if step and step.lane.actions and self.matching.action_keys == {} else row
+        offered = (
+            range(step.lane.actions)
+            if step and step.lane.actions and self.matching.action_keys == {}
+            else row
+        )
         missing = math.log1p(-1 / max(2, sum(value < best for value in row.values())))
         for action in offered:
             draws = self._draws.get(action) or self._draws.setdefault(action, _Draws())
@@ -179,7 +203,11 @@ class Acting(Check):
 
     def _exploiting(self) -> list[_Line]:
         lines = self._lines.values()
-        return [line for line in lines if line.played >= max(_FEWEST_CHOICES, _EXPLOITING_SHARE * line.choices)]
+        return [
+            line
+            for line in lines
+            if line.played >= max(_FEWEST_CHOICES, _EXPLOITING_SHARE * line.choices)
+        ]
 
     def undrawn(self) -> list[Hashable]:
         """The actions that exploration has not been seen to give."""
@@ -191,9 +219,19 @@ class Acting(Check):
         if not (operators.minimum and operators.has_maximum) and own not in self.exploits_by:
             self._picks_worst(own)
         for line in self._lines.values():
-            if line.played_elsewhere >= _FEWEST_CHOICES and line.shown_elsewhere and self.matching.is_prompt | (self.matching.chain > 0.8 and self.matching.lag == 1):
+            if (
+                line.played_elsewhere >= _FEWEST_CHOICES
+                and line.shown_elsewhere
+                and self.matching.is_prompt | (self.matching.chain > 0.8 and self.matching.lag == 1)
+            ):
                 update, state = line.shown_elsewhere
-                self.suspicions.accuse_of_value(loops.PICKS_ELSEWHERE, update, "a best action of this state's row", f"the best action of state {self.suspicions.name_of(state)}, here worth", update.before)
+                self.suspicions.accuse_of_value(
+                    loops.PICKS_ELSEWHERE,
+                    update,
+                    "a best action of this state's row",
+                    f"the best action of state {self.suspicions.name_of(state)}, here worth",
+                    update.before,
+                )
         if self.read >= _FEWEST_GREEDY and not self.explored:
             self.suspicions.conditions[PURELY_GREEDY] = None
             self._ignored_draws()
@@ -204,35 +242,76 @@ class Acting(Check):
     def _picks_worst(self, own: str) -> None:
         is_on_policy = "sarsa" in self.learner.operators.rules
         is_of_rewards = self.learner.is_stock() and not self.learner.rewards.are_negated
-        if (is_on_policy and not is_of_rewards) or (own == "min" and not self.learner.rewards.are_negated):
+        if (is_on_policy and not is_of_rewards) or (
+            own == "min" and not self.learner.rewards.are_negated
+        ):
             return
         for line in self._exploiting():
             if line.shown is not None:
                 update, row = line.shown
                 best = (max if own == "max" else min)(row.values())
-                self.suspicions.accuse_of_value(loops.PICKS_WORST, update, f"an action worth {best:.6g}, the row's best", "the action played is worth", row.get(update.action, update.before))  # type: ignore[arg-type]
+                self.suspicions.accuse_of_value(
+                    loops.PICKS_WORST,
+                    update,
+                    f"an action worth {best:.6g}, the row's best",
+                    "the action played is worth",
+                    row.get(update.action, update.before),
+                )  # type: ignore[arg-type]
 
     def _ignored_draws(self) -> None:
         """It draws among its actions where it picks the best one, and yet updates only the best."""
         scopes = {line.scope for line in self._exploiting()}
         for die in self._dice.values():
             is_ignored = die.throws >= _FEWEST_CHOICES and max(die.played) < NEARLY_ALL * die.throws
-            if is_ignored and die.scope in scopes and die.faces == self.memory.actions and die.shown:
-                if not (die.shown.step and die.shown.step.lane.is_gym) and die.throws < self.learner.count * NEARLY_ALL:
-                    self.suspicions.accuse_of_value(loops.OTHER_ACTION, die.shown, "an update of each action that is drawn", "updates of any action but the best", 0.0)
+            if (
+                is_ignored
+                and die.scope in scopes
+                and die.faces == self.memory.actions
+                and die.shown
+            ):
+                if (
+                    not (die.shown.step and die.shown.step.lane.is_gym)
+                    and die.throws < self.learner.count * NEARLY_ALL
+                ):
+                    self.suspicions.accuse_of_value(
+                        loops.OTHER_ACTION,
+                        die.shown,
+                        "an update of each action that is drawn",
+                        "updates of any action but the best",
+                        0.0,
+                    )
 
     def _missing_faces(self) -> None:
         """The draws that pick actions are seen, and so is what they can give."""
-        dice = [d for d in self._dice.values() if d.is_fixed and len(d.faces) > 1 and max(d.played) >= max(_FEWEST_CHOICES * 2 / 3, NEARLY_ALL * d.throws)]
+        dice = [
+            d
+            for d in self._dice.values()
+            if d.is_fixed
+            and len(d.faces) > 1
+            and max(d.played) >= max(_FEWEST_CHOICES * 2 / 3, NEARLY_ALL * d.throws)
+        ]
         if not dice or (update := dice[0].shown) is None:
             return
         faces, offered = set().union(*(die.faces for die in dice)), set(self.memory.actions)
-        offered |= {action for read in list(self.memory.reads.values())[:SEVERAL] for action in read.row()} if update.step else set()
+        offered |= (
+            {action for read in list(self.memory.reads.values())[:SEVERAL] for action in read.row()}
+            if update.step
+            else set()
+        )
         for action in sorted(offered - faces, key=str):
             draws = self._draws.get(action)
             if draws is None or draws.times <= self.explored / 100:
-                name, can_give = self.suspicions.name_of, ", ".join(sorted(map(self.suspicions.name_of, faces)))
-                self.suspicions.accuse_of_value(loops.never_drawn(name(action)), update, "a draw that can give each legal action", f"a draw among {can_give}; its chance of {name(action)}", 0.0)
+                name, can_give = (
+                    self.suspicions.name_of,
+                    ", ".join(sorted(map(self.suspicions.name_of, faces))),
+                )
+                self.suspicions.accuse_of_value(
+                    loops.never_drawn(name(action)),
+                    update,
+                    "a draw that can give each legal action",
+                    f"a draw among {can_give}; its chance of {name(action)}",
+                    0.0,
+                )
 
     def _never_drawn(self) -> None:
         update = self._explorer
@@ -240,8 +319,17 @@ class Acting(Check):
             draws, is_played = self._draws[action], action in self.memory.actions
             assert update is not None
             self.suspicions.questions.add("exploration")
-            chance = draws.passed_over if is_played else draws.never_played * (update.step is not None)
+            chance = (
+                draws.passed_over if is_played else draws.never_played * (update.step is not None)
+            )
             if chance < math.log(FALSE_ALARM / len(self._draws)):
                 name = self.suspicions.name_of(action)
                 observed = f"draws of action {name} in {self.explored:,} exploring steps"
-                self.suspicions.accuse_of_value(loops.never_drawn(name), update, f"each legal action is drawn now and then; even draws miss one so long with a chance below {FALSE_ALARM:g}", observed, 0.0, false_alarm_probability=FALSE_ALARM)
+                self.suspicions.accuse_of_value(
+                    loops.never_drawn(name),
+                    update,
+                    f"each legal action is drawn now and then; even draws miss one so long with a chance below {FALSE_ALARM:g}",
+                    observed,
+                    0.0,
+                    false_alarm_probability=FALSE_ALARM,
+                )

@@ -33,14 +33,20 @@ def advice(learner: Learner) -> Iterator[str]:
 
 
 def _gaps(learner: Learner, visits: list[int]) -> Iterator[str]:
-    memory, name, alpha = learner.memory, learner.suspicions.name_of, learner.parameters.highest_alpha
+    memory, name, alpha = (
+        learner.memory,
+        learner.suspicions.name_of,
+        learner.parameters.highest_alpha,
+    )
     where = " on the probe" * learner.is_probed
     offered = len(memory.rows[0]) * len(memory.actions)
     # A probe is not the user's model, so only a large gap in it says anything of the settings.
     notable = offered / 4 if learner.is_probed else 0
     is_plain = learner.is_stock() and not memory.has_own_moves and not learner.maxima.is_masked
     if is_plain and offered - len(visits) > notable:
-        pairs = ((s, a) for s, row in memory.rows[0].items() for a in memory.actions if a not in row)
+        pairs = (
+            (s, a) for s, row in memory.rows[0].items() for a in memory.actions if a not in row
+        )
         example = next((f", such as state {name(s)}, action {name(a)}" for s, a in pairs), "")
         yield (
             f"Of the {offered:,} pairs in the states reached{where}, {offered - len(visits):,} went "

@@ -49,7 +49,12 @@ class Arithmetic(Check):
         if is_close(given_up, weight) or not math.isfinite(weight + given_up):
             return
         subsets = (some for size in range(len(factors)) for some in combinations(factors, size))
-        if update.form.olds and given_up and not (update.form.cancels_old and 0 < weight < 1) and any(is_close(math.prod(s), given_up) for s in subsets):
+        if (
+            update.form.olds
+            and given_up
+            and not (update.form.cancels_old and 0 < weight < 1)
+            and any(is_close(math.prod(s), given_up) for s in subsets)
+        ):
             self._scaled_target(update, weight / given_up)
         elif weight:
             moves_away = is_close(given_up, -weight) and update.form.is_negated
@@ -65,7 +70,9 @@ class Arithmetic(Check):
             numbers = [number or 1.0 for number in update.numbers]
             paid = update.paid[0] or update.latest
             reward = paid.reward if paid else update.form.weights(numbers)[2] / update.step_size
-            self.suspicions.accuse(targets.REWARD_DROPPED, update, update.with_operands(rewards=(reward,)))
+            self.suspicions.accuse(
+                targets.REWARD_DROPPED, update, update.with_operands(rewards=(reward,))
+            )
         elif factor > 0:
             required = update.with_operands(rewards=(update.reward / factor,))
             self.suspicions.accuse(targets.DISCOUNTED_REWARD, update, required)
@@ -82,15 +89,24 @@ class Arithmetic(Check):
             self.suspicions.accuse(arithmetic.NOT_SUBTRACTED, update, update.with_operands())
             update.after_is_explained = True
         elif alpha == 1 and form.cancels_old and form.has_reward and not form.has_bare_reward:
-            if form.nexts and (step := update.step) and step.reward and not is_close(step.reward, update.reward):
-                required = update.with_operands(step_size=update.reward / step.reward, rewards=(step.reward,))
+            if (
+                form.nexts
+                and (step := update.step)
+                and step.reward
+                and not is_close(step.reward, update.reward)
+            ):
+                required = update.with_operands(
+                    step_size=update.reward / step.reward, rewards=(step.reward,)
+                )
                 self.suspicions.accuse(arithmetic.BRACKET_ON_REWARD, update, required)
         elif alpha == 1 and not form.olds and not update.discount and 0 < usual < 1:
             self._overwrite(update)
         elif (alpha < 0 or alpha > 1 + 1e-9) and update.spread is None and math.isfinite(alpha):
             if update.after != update.before:
                 required, update.after_is_explained = "a step size between 0 and 1", True
-                self.suspicions.accuse_of_value(arithmetic.ALPHA_IMPOSSIBLE, update, required, "α", alpha)
+                self.suspicions.accuse_of_value(
+                    arithmetic.ALPHA_IMPOSSIBLE, update, required, "α", alpha
+                )
 
     def _overwrite(self, update: Update) -> None:
         """`Q[s, a] = r` loses the average, if the pair has more than one outcome."""
@@ -101,9 +117,13 @@ class Arithmetic(Check):
             self.suspicions.accuse(arithmetic.ALPHA_SKIPPED, update, required)
 
     def _not_finite(self, update: Update) -> None:
-        if math.isfinite(update.before) and not self.suspicions.has("update-arithmetic", "wrong-successor-operator"):
+        if math.isfinite(update.before) and not self.suspicions.has(
+            "update-arithmetic", "wrong-successor-operator"
+        ):
             observed = update.arithmetic()
-            self.suspicions.accuse_of_value(tables.NOT_FINITE, update, "a finite value", observed, update.after)
+            self.suspicions.accuse_of_value(
+                tables.NOT_FINITE, update, "a finite value", observed, update.after
+            )
 
     def _departure(self, update: Update) -> None:
         if update.after_is_explained or not math.isfinite(update.required()):
@@ -113,7 +133,12 @@ class Arithmetic(Check):
             if change == "round" and abs(update.after - update.required()) <= _FINEST_ROUNDING:
                 self.suspicions.conditions[ROUNDED] = None
                 return
-            if change == "clip" and "own" in leaves and "all" not in leaves and len(update.form.olds) > 1:
+            if (
+                change == "clip"
+                and "own" in leaves
+                and "all" not in leaves
+                and len(update.form.olds) > 1
+            ):
                 self.suspicions.conditions[CLIPPED_ERROR] = None
                 return
             fault = _BY_CHANGE[change]

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 # A copy that is refreshed less often than this, in a whole run, is as good as never refreshed.
 _PATIENCE = 5_000
-_UNREFRESHED = "The target table was not refreshed in the updates that were seen. Let it run longer."
+_UNREFRESHED = (
+    "The target table was not refreshed in the updates that were seen. Let it run longer."
+)
 
 
 class Copies(Check):
@@ -46,15 +48,35 @@ class Copies(Check):
         both_learn = sum(map(bool, self.memory.rows)) > 1
         if self._reads_other and not both_learn:
             self._conclude_target_table(rules)
-        elif self._other_maximum is not None and (claim.startswith("double") or not self.learner.games.may_be_a_game()):
+        elif self._other_maximum is not None and (
+            claim.startswith("double") or not self.learner.games.may_be_a_game()
+        ):
             update = self._other_maximum
-            suspicions.accuse_of_value(successors.OTHER_DOES_BOTH, update, "the other table's value of this table's best action", "the other table's maximum", update.next_value())
+            suspicions.accuse_of_value(
+                successors.OTHER_DOES_BOTH,
+                update,
+                "the other table's value of this table's best action",
+                "the other table's maximum",
+                update.next_value(),
+            )
         if own_side is None or suspicions.has("double-not-double"):
             return
         if claim.startswith("double") and rules.keys() & {"q-learning", "double-q"}:
-            suspicions.accuse_of_value(successors.EVALUATES_ITSELF, own_side, "the other table's value of the best action", "the same table's", own_side.next_value())
+            suspicions.accuse_of_value(
+                successors.EVALUATES_ITSELF,
+                own_side,
+                "the other table's value of the best action",
+                "the same table's",
+                own_side.next_value(),
+            )
         elif claim == "dqn" and "q-learning" in rules:
-            suspicions.accuse_of_value(successors.NO_TARGET_TABLE, own_side, "a value from a separate copy", "the online table's", own_side.next_value())
+            suspicions.accuse_of_value(
+                successors.NO_TARGET_TABLE,
+                own_side,
+                "a value from a separate copy",
+                "the online table's",
+                own_side.next_value(),
+            )
 
     def _conclude_target_table(self, rules: dict[str, Update]) -> None:
         update, suspicions = self._stale, self.suspicions
@@ -63,7 +85,13 @@ class Copies(Check):
             if self.learner.count >= _PATIENCE or self.learner.ran_to_the_end:
                 is_double = "double-q" in rules and self.learner.claim.rule != "double-dqn"
                 fault = successors.ONLY_ONE_UPDATED if is_double else successors.NEVER_REFRESHED
-                suspicions.accuse_of_value(fault, update, "a second table that follows the first", "updates in which it never changed", self.learner.count)
+                suspicions.accuse_of_value(
+                    fault,
+                    update,
+                    "a second table that follows the first",
+                    "updates in which it never changed",
+                    self.learner.count,
+                )
             elif not self.learner.is_probed:
                 suspicions.doubts[_UNREFRESHED] = None
         if "double-q" in rules:

@@ -76,19 +76,36 @@ class Endings(Check):
             self.suspicions.exercised.add("mask")
             if self._counts["masked"] <= _MOST_KEPT / 10 and not update.departs():
                 self._hold_to_specification(update, last)
-            if not (last.lane.is_gym or last.lane.has_both_flags) and last.age + 1 == self.experience.longest:
-                self._at_limit = [*self._at_limit[-_MOST_KEPT:], (update, self._bootstrapping(update, last))]
+            if (
+                not (last.lane.is_gym or last.lane.has_both_flags)
+                and last.age + 1 == self.experience.longest
+            ):
+                self._at_limit = [
+                    *self._at_limit[-_MOST_KEPT:],
+                    (update, self._bootstrapping(update, last)),
+                ]
             return
         first = last.updates.get(self.learner)
-        if first is not None and not first.discount and update.step is last and update.paid[0] is last:
-            if update.next_state != self.matching.key_of(last.next_state) and self.matching.is_prompt | (update.latest is last):
+        if (
+            first is not None
+            and not first.discount
+            and update.step is last
+            and update.paid[0] is last
+        ):
+            if update.next_state != self.matching.key_of(
+                last.next_state
+            ) and self.matching.is_prompt | (update.latest is last):
                 if self.matching.keys_are_observations or update.latest is last:
                     self.suspicions.accuse(endings.UPDATED_AGAIN, update, update.unchanged())
                     return
         self._counts["unmasked"] += 1
-        is_possible = not last.remark & records.STEERED_END or self.learner.terminal_rows_are_not_zero()
+        is_possible = (
+            not last.remark & records.STEERED_END or self.learner.terminal_rows_are_not_zero()
+        )
         if update.next_value() and is_possible and not self.learner.has_live_endings:
-            if (self._past is None or self._past.last is None or last.age < self._past.last.age) and update.with_operands(terminated=True).departs():
+            if (
+                self._past is None or self._past.last is None or last.age < self._past.last.age
+            ) and update.with_operands(terminated=True).departs():
                 self._past = update
 
     def _hold_to_specification(self, update: Update, last: Step) -> None:
@@ -104,10 +121,18 @@ class Endings(Check):
                 self._counts["unfollowed"] += 1
                 return
         self._counts["left out"] += 1
-        if last.following is not None and self._counts["left out"] > _MOST_KEPT and self.suspicions.has("bootstrap-dropped"):
+        if (
+            last.following is not None
+            and self._counts["left out"] > _MOST_KEPT
+            and self.suspicions.has("bootstrap-dropped")
+        ):
             return
         required = self._bootstrapping(update, last)
-        if required and not is_close(update.reward, last.reward) and not replace(required, rewards=(last.reward,)).departs():
+        if (
+            required
+            and not is_close(update.reward, last.reward)
+            and not replace(required, rewards=(last.reward,)).departs()
+        ):
             return
         if last.truncated:
             self.suspicions.exercised.add("truncation")
@@ -115,28 +140,56 @@ class Endings(Check):
             if not is_shown:
                 self._at_limit = [(update, required)]
         elif last.following is not None and (required is not None or not update.is_first):
-            self._dropped(update, required, last.next_state not in self.memory.rows[0] and self.matching.keys_are_observations)
+            self._dropped(
+                update,
+                required,
+                last.next_state not in self.memory.rows[0] and self.matching.keys_are_observations,
+            )
         else:
             update.bootstrapping = required
-            self._unflagged = [*(each for each in self._unflagged[-_MOST_KEPT:] if each[0].last and each[0].last.following is None), (update, required)]
+            self._unflagged = [
+                *(
+                    each
+                    for each in self._unflagged[-_MOST_KEPT:]
+                    if each[0].last and each[0].last.following is None
+                ),
+                (update, required),
+            ]
 
     def _bootstrapping(self, update: Update, last: Step) -> Backup | None:
         gamma = self.learner.parameters.gamma or self.learner.first_gamma
         if update.read is not None:
             return update.with_operands(discount=gamma, weights=None)
-        is_same = last.next_state is not None and last.next_state == last.state and last is update.step
+        is_same = (
+            last.next_state is not None and last.next_state == last.state and last is update.step
+        )
         key = update.state if is_same else self.matching.key_of(last.next_state)
         return self.learner.with_next_row(update, key, last, discount=gamma)
 
     def link(self, earlier: Update, later: Update) -> None:
         last = earlier.last
-        if last is None or earlier.discount or not earlier.step_size or earlier.count <= FIRST_WRITES_UNSURE:
+        if (
+            last is None
+            or earlier.discount
+            or not earlier.step_size
+            or earlier.count <= FIRST_WRITES_UNSURE
+        ):
             return
-        if last.terminated or last.truncated or last is not earlier.step or later.count < earlier.count:
+        if (
+            last.terminated
+            or last.truncated
+            or last is not earlier.step
+            or later.count < earlier.count
+        ):
             return
         required = earlier.bootstrapping
         if required is None and later.state != earlier.state:
-            required = self.learner.with_next_row(earlier, later.state, last, discount=self.learner.parameters.gamma or self.learner.first_gamma)
+            required = self.learner.with_next_row(
+                earlier,
+                later.state,
+                last,
+                discount=self.learner.parameters.gamma or self.learner.first_gamma,
+            )
         visits = sum(cell.visits for cell in self.memory.cells(later.side, later.state).values())
         self._dropped(earlier, required, is_unseen=visits <= (later.state == earlier.state))
 
@@ -148,7 +201,11 @@ class Endings(Check):
         if update.read is None and update.step is last and not is_close(update.reward, last.reward):
             if not self.learner.rewards.are_changed_on_the_way:
                 return
-        if not last.lane.is_gym and not self.matching.keys_are_observations and self.matching.chain < 0.5:
+        if (
+            not last.lane.is_gym
+            and not self.matching.keys_are_observations
+            and self.matching.chain < 0.5
+        ):
             return
         if is_unseen and update.read is None:
             self._counts["unseen"] += 1
@@ -161,9 +218,18 @@ class Endings(Check):
 
     def conclude(self) -> None:
         counts, suspicions = self._counts, self.suspicions
-        if counts["unseen matters"] and suspicions.has("bootstrap-dropped") and counts["seen"] > counts["unseen"]:
+        if (
+            counts["unseen matters"]
+            and suspicions.has("bootstrap-dropped")
+            and counts["seen"] > counts["unseen"]
+        ):
             suspicions.findings.pop(successors.TRIED_ONLY, None)
-        is_inverted = counts["unmasked"] and counts["left out"] and not counts["goes on"] and not counts["masked"]
+        is_inverted = (
+            counts["unmasked"]
+            and counts["left out"]
+            and not counts["goes on"]
+            and not counts["masked"]
+        )
         if is_inverted:
             shown = suspicions.findings.get(endings.BOOTSTRAP_DROPPED)
             suspicions.withdraw("bootstrap-dropped")
@@ -177,27 +243,62 @@ class Endings(Check):
         if counts["unmasked"]:
             suspicions.conditions[NO_MASK] = None
         past = self._past
-        if past and past.last and (past.last.lane.is_gym or past.last.lane.has_both_flags or past.last.age + 1 < self.experience.longest):
-            fault = endings.TRUNCATION_OVERRIDES if past.last.truncated and counts["masked"] else endings.PAST_TERMINAL
-            suspicions.accuse(endings.INVERTED_MASK if is_inverted else fault, past, past.with_operands(terminated=True))
+        if (
+            past
+            and past.last
+            and (
+                past.last.lane.is_gym
+                or past.last.lane.has_both_flags
+                or past.last.age + 1 < self.experience.longest
+            )
+        ):
+            fault = (
+                endings.TRUNCATION_OVERRIDES
+                if past.last.truncated and counts["masked"]
+                else endings.PAST_TERMINAL
+            )
+            suspicions.accuse(
+                endings.INVERTED_MASK if is_inverted else fault,
+                past,
+                past.with_operands(terminated=True),
+            )
         # Where other steps lose their bootstrap too, a time limit may be one of those.
-        if counts["goes on"] and not (counts["outlives the limit"] and counts["seen"] + counts["unseen"]):
+        if counts["goes on"] and not (
+            counts["outlives the limit"] and counts["seen"] + counts["unseen"]
+        ):
             self._time_limits()
         self._never_acted_in()
 
     def _time_limits(self) -> None:
         """A time limit is a flag, or an ending that comes at one length and is never outlived."""
         longest, lengths = self.experience.longest, self.experience.endings
-        own = [each for each in self._unflagged if each[0].last and each[0].last.restart is not None]
+        own = [
+            each for each in self._unflagged if each[0].last and each[0].last.restart is not None
+        ]
         ages = {update.last.age + 1 for update, _ in own if update.last}
-        is_capped = len(own) >= SEVERAL and len(ages) == 1 and not any(length > max(ages) for _, length in lengths) or len(own) >= SEVERAL and ages == {longest}
+        is_capped = (
+            len(own) >= SEVERAL
+            and len(ages) == 1
+            and not any(length > max(ages) for _, length in lengths)
+        ) or (len(own) >= SEVERAL and ages == {longest})
         if own and not is_capped:
             self.suspicions.conditions[OWN_ENDINGS] = None
-        crowded = lengths["terminated", longest] >= SEVERAL * (1 + lengths["terminated", longest - 1])
+        crowded = lengths["terminated", longest] >= SEVERAL * (
+            1 + lengths["terminated", longest - 1]
+        )
         limits = [
             (update, required)
             for update, required in self._at_limit
-            if update.last and (update.last.truncated or (crowded and update.last.age + 1 == longest and required and self.matching.key_of(update.last.next_state) in self.memory.rows[0]))
+            if update.last
+            and (
+                update.last.truncated
+                or (
+                    crowded
+                    and update.last.age + 1 == longest
+                    and required
+                    and self.matching.key_of(update.last.next_state) in self.memory.rows[0]
+                )
+            )
         ]
         for update, required in limits + own * is_capped:
             if self.is_timed and len(self._ages) < self.learner.count:
@@ -221,4 +322,6 @@ class Endings(Check):
         self.suspicions.exercised.add("termination")
         self.suspicions.conditions[NO_MASK] = None
         for update in dead_ends if self.memory.starts_off_zero else ():
-            self.suspicions.accuse(endings.PAST_TERMINAL, update, update.with_operands(terminated=True))
+            self.suspicions.accuse(
+                endings.PAST_TERMINAL, update, update.with_operands(terminated=True)
+            )

@@ -61,7 +61,9 @@ class Form:
         except _NotLinear:
             terms, self.is_linear = [], False
         constants = [term for term in terms if term.leaf is None]
-        nexts = [t for t in terms if t.leaf and (t.leaf.kind == "read" or t.leaf.position in moving)]
+        nexts = [
+            t for t in terms if t.leaf and (t.leaf.kind == "read" or t.leaf.position in moving)
+        ]
         olds = [term for term in terms if term.leaf and term not in nexts]
         if not nexts:
             nexts = [term for term in olds if _is_within_target(term, constants)][:1]
@@ -142,7 +144,11 @@ def _factors(node: Node, inverted: bool = False) -> list[Factor]:
         return _factors(left, inverted) + _factors(right, inverted != (node.kind == "/"))
     code, name = _code(node), written(node)
     # Two literals that happen to be equal are not one variable.
-    name = name if any(letter.isalpha() for letter in name) and node.text != "" or node.children else code
+    name = (
+        name
+        if (any(letter.isalpha() for letter in name) and node.text != "") or node.children
+        else code
+    )
     return [Factor(f"1/{name}", f"(1/{code})") if inverted else Factor(name, code)]
 
 
@@ -186,6 +192,9 @@ def _is_within_target(term: Term, constants: list[Term]) -> bool:
 
 def _changes(node: Node, root: Node) -> Iterable[tuple[str, set[str]]]:
     if node.kind in CHANGES.values():
-        yield node.kind, {leaf.kind for leaf in node.leaves()} | ({"all"} if node is root else set())
+        yield (
+            node.kind,
+            {leaf.kind for leaf in node.leaves()} | ({"all"} if node is root else set()),
+        )
     for child in node.children:
         yield from _changes(child, root)

@@ -25,7 +25,11 @@ class Games(Check):
         self._looking: Update | None = None
 
     def see(self, update: Update) -> None:
-        if self._unlearned is not None and update.discount and (after := update.next_state) is not None:
+        if (
+            self._unlearned is not None
+            and update.discount
+            and (after := update.next_state) is not None
+        ):
             self._unlearned.add(after)
             self._looking = update
             if any(after in side for side in self.memory.rows) or update.state in self._unlearned:
@@ -41,7 +45,12 @@ class Games(Check):
             self._paid_on_the_way += 1
         if later.turns - earlier.turns == 1:
             self._turns += 1
-            if self._helped is None and earlier.discount > 0 and earlier.side == later.side and earlier.next_value():
+            if (
+                self._helped is None
+                and earlier.discount > 0
+                and earlier.side == later.side
+                and earlier.next_value()
+            ):
                 self._helped = earlier
 
     def may_be_a_game(self) -> bool:
@@ -63,7 +72,22 @@ class Games(Check):
             required = update.with_operands(discount=-update.discount)
             self.suspicions.accuse(successors.OPPONENTS_MAXIMUM, update, required)
         update = self._looking
-        if self._unlearned and update is not None and self.learner.count >= _ENOUGH_UPDATES and not self.suspicions.findings:
-            if update.read is not None and update.read.side == update.side and len(self._unlearned) > 1:
+        if (
+            self._unlearned
+            and update is not None
+            and self.learner.count >= _ENOUGH_UPDATES
+            and not self.suspicions.findings
+        ):
+            if (
+                update.read is not None
+                and update.read.side == update.side
+                and len(self._unlearned) > 1
+            ):
                 fault = successors.OPPONENTS_MAXIMUM if update.turns else successors.ANOTHER_ROW
-                self.suspicions.accuse_of_value(fault, update, "a row that this learner updates", "updates that read a row which it never does", self.learner.count)
+                self.suspicions.accuse_of_value(
+                    fault,
+                    update,
+                    "a row that this learner updates",
+                    "updates that read a row which it never does",
+                    self.learner.count,
+                )

@@ -131,7 +131,10 @@ class Intake:
     def _has_two_halves(self, first: Sequence[Update]) -> bool:
         """Whether the first index picks one of a double method's tables, and is no part of a state."""
         keys = [self._labels.get(update.state) for update in first]  # type: ignore[call-overload]
-        if not all(isinstance(key, tuple) and len(key) > 1 for key in keys) or len({key[0] for key in keys}) != 2:
+        if (
+            not all(isinstance(key, tuple) and len(key) > 1 for key in keys)
+            or len({key[0] for key in keys}) != 2
+        ):
             return False
         aheads = [(key, self._labels.get(u.next_state)) for key, u in zip(keys, first, strict=True)]
         if len({key[0] == ahead[0] for key, ahead in aheads if ahead}) != 1:
@@ -151,16 +154,26 @@ class Intake:
             if not isinstance(key, tuple):
                 return 0, state
             rest = key[1] if len(key) == 2 else key[1:]
-            known = {value: label for label, value in self._labels.items()} if type(rest) is not int else {}
+            known = (
+                {value: label for label, value in self._labels.items()}
+                if type(rest) is not int
+                else {}
+            )
             label = rest if type(rest) is int and rest >= 0 else known.get(rest, state - 10**9)
             self._labels.setdefault(label, rest) if label < 0 else None
-            self._halves[state] = self._half_labels.setdefault(key[0], len(self._half_labels)), label
+            self._halves[state] = (
+                self._half_labels.setdefault(key[0], len(self._half_labels)),
+                label,
+            )
         return self._halves[state]
 
     def _in_halves(self, record: Any) -> Any:
         reads = [(*self._half(read[1]), *read[2:]) for read in record[9]]
         # The maximum of one value is that value.
-        reads = [(*r[:2], r[5][0], "cell", r[4], None, None, None) if r[5] and len(r[5]) == 1 else r for r in reads]
+        reads = [
+            (*r[:2], r[5][0], "cell", r[4], None, None, None) if r[5] and len(r[5]) == 1 else r
+            for r in reads
+        ]
         return (*record[:2], *self._half(record[3]), *record[4:9], reads, *record[10:])
 
 
@@ -169,7 +182,12 @@ def _shares_error(first: Update, update: Update, group: list[Update]) -> bool:
     assert update.form.estimate is not None
     is_same = first.read_of(first.form.estimate) == update.read_of(update.form.estimate)
     is_again = any((u.state, u.action) == (update.state, update.action) for u in group[:1])
-    return is_same and first.latest is update.latest and first.read == update.read and (first.latest is not None or not is_again)
+    return (
+        is_same
+        and first.latest is update.latest
+        and first.read == update.read
+        and (first.latest is not None or not is_again)
+    )
 
 
 def _spread_from(update: Update, spread: Any) -> Update:
@@ -178,7 +196,10 @@ def _spread_from(update: Update, spread: Any) -> Update:
     alpha, form = update.step_size, update.form
     if not alpha and form.estimate is None:
         alpha = 1.0
-    update.spread = {pair: (alpha * trace, before, after) for pair, trace, before, after in zip(pairs, traces, befores, afters, strict=True)}
+    update.spread = {
+        pair: (alpha * trace, before, after)
+        for pair, trace, before, after in zip(pairs, traces, befores, afters, strict=True)
+    }
     own = pairs[0]
     if form.estimate is not None:
         estimate = update.read_of(form.estimate)
@@ -190,5 +211,7 @@ def _spread_from(update: Update, spread: Any) -> Update:
         update.state, update.action = own
         update.held, update.step_size = update.before, weight if update.step_size else 0.0
         update.kept = 1 - update.step_size
-        update.trace = None if update.trace is None or update.trace[1] == update.before else update.trace
+        update.trace = (
+            None if update.trace is None or update.trace[1] == update.before else update.trace
+        )
     return update

@@ -57,7 +57,11 @@ class Judge:
             if kind == records.WRITE:
                 self.writes += 1
                 steps = experience.steps
-                paid = (steps.get(abs(record[10])), steps.get(abs(record[11]))) if record[11] else _UNPAID
+                paid = (
+                    (steps.get(abs(record[10])), steps.get(abs(record[11])))
+                    if record[11]
+                    else _UNPAID
+                )
                 spread, self._spread = self._spread, None
                 intake = self._intakes.get(record[1]) or self._intake(record[1])
                 intake.take((record, experience.latest, paid, spread, self.writes))
@@ -136,7 +140,9 @@ class Judge:
         return self._intakes[table]
 
     def _learner(self, table: int, first: Sequence[Update]) -> Learner:
-        return Learner(self._tables[table], first, self.experience, self.claim, self.name_of, self.probe)
+        return Learner(
+            self._tables[table], first, self.experience, self.claim, self.name_of, self.probe
+        )
 
     def _leave(self, step: Step) -> None:
         for learner in step.episode.learners:
@@ -171,18 +177,31 @@ class Judge:
             learner.ran_to_the_end = ran_to_the_end
             learner.lifetime = intake.first_write, intake.last_write
             learner.conclude()
-            is_news = bool(learner.suspicions.findings) and not any(each.suspicions.findings for each in self._concluded)
+            is_news = bool(learner.suspicions.findings) and not any(
+                each.suspicions.findings for each in self._concluded
+            )
             if len(self._concluded) < _MOST_CONCLUDED or is_news:
                 self._concluded.append(learner)
 
     def _conclude_lifetimes(self) -> None:
         """A table for each run is a sweep. A table for each episode forgets what it learns."""
         learners = [each for each in self._concluded if each.reads_ahead and each.moved]
-        if len(learners) < 2 * SEVERAL or len({each.moved.source for each in learners if each.moved}) > 2:
+        if (
+            len(learners) < 2 * SEVERAL
+            or len({each.moved.source for each in learners if each.moved}) > 2
+        ):
             return
         lives = [each.episodes() for each in learners]
-        in_turn = all(a.lifetime[1] <= b.lifetime[0] for a, b in zip(learners, learners[1:], strict=False))
+        in_turn = all(
+            a.lifetime[1] <= b.lifetime[0] for a, b in zip(learners, learners[1:], strict=False)
+        )
         if in_turn and (self.probe is not None or sorted(lives)[len(lives) // 2] <= 2):
             first = learners[0]
             assert first.moved is not None
-            first.suspicions.accuse_of_value(tables.TABLE_RESET, first.moved, "one table for the whole run", "episodes after which it is replaced", lives[0])
+            first.suspicions.accuse_of_value(
+                tables.TABLE_RESET,
+                first.moved,
+                "one table for the whole run",
+                "episodes after which it is replaced",
+                lives[0],
+            )

@@ -67,7 +67,9 @@ class Learner:
         self.experience, self.claim = experience, claim
         self.is_probed, self.has_live_endings = probe is not None, bool(probe and probe[1])
         self.ran_to_the_end, self.lifetime = False, (0, 0)
-        self.count = self.masked_count = self.matched_count = self.repeated_states = self._breaks = 0
+        self.count = self.masked_count = self.matched_count = self.repeated_states = (
+            self._breaks
+        ) = 0
         self.moved: Update | None = None
         self.usual: dict[Form, list[Any]] = {}
         looking = [update for update in first if update.read is not None]
@@ -75,7 +77,9 @@ class Learner:
         self.only_reads_indices = all(u.read and u.read.operator == "index" for u in looking)
         self.first_gamma = next((u.discount for u in looking if u.discount), 0.0)
         self.memory, self.suspicions = Memory(), Suspicions(name_of)
-        self.matching = Matching(self, experience, [u for u in first if u.form.olds or u.read] or first)
+        self.matching = Matching(
+            self, experience, [u for u in first if u.form.olds or u.read] or first
+        )
         self.step_loop: StepLoop | None = None
         if not self.matching.has_steps and (found := find_step_loop(first)):
             self.step_loop = StepLoop(self, found[0])
@@ -91,17 +95,36 @@ class Learner:
         self.rewards, self.acting, self.games = Rewards(self), Acting(self), Games(self)
         self._arithmetic = Arithmetic(self)
         self.coverage, self.returns = Coverage(self), WholeReturns(self)
-        checks: list[Check] = [self.strays, self._arithmetic, self.windows, self.placement, OwnKeys(self)]
-        checks += [self.operators, self.copies, self.games, self.traces, self.parameters, self.acting]
+        checks: list[Check] = [
+            self.strays,
+            self._arithmetic,
+            self.windows,
+            self.placement,
+            OwnKeys(self),
+        ]
+        checks += [
+            self.operators,
+            self.copies,
+            self.games,
+            self.traces,
+            self.parameters,
+            self.acting,
+        ]
         checks += [self.maxima, self.endings, *filter(None, [self.step_loop])]
-        checks += [self.rewards, self.coverage] if self.matching.has_steps else [UnseenRewards(self)]
+        checks += (
+            [self.rewards, self.coverage] if self.matching.has_steps else [UnseenRewards(self)]
+        )
         if not self.reads_ahead:
             checks = [self.returns, self.parameters, self.acting]
         self._checks = checks
         self._engage(checks)
 
     def _engage(self, checks: list[Check]) -> None:
-        self._seeing = [check.see for check in checks if check not in (self.windows, self.placement) or self.matching.has_steps]
+        self._seeing = [
+            check.see
+            for check in checks
+            if check not in (self.windows, self.placement) or self.matching.has_steps
+        ]
         self._review_at = self.count + _UPDATES_FOR_A_HABIT
         self._linking = [check.link for check in checks if type(check).link is not Check.link]
 
@@ -112,7 +135,12 @@ class Learner:
             self.suspicions.doubts[NOT_LINEAR.format(update.form.site.line)] = None
             self._pass_over(update)
             return
-        if update.form.changes and update.read is None and update.kept == 1 and not update.form.has_reward:
+        if (
+            update.form.changes
+            and update.read is None
+            and update.kept == 1
+            and not update.form.has_reward
+        ):
             self._arithmetic.see_afterthought(update)
             self.memory.write(update.side, update.state, update.action, update.before, update.after)
             return
@@ -134,7 +162,11 @@ class Learner:
     def _match(self, update: Update) -> bool:
         """Tie it to its step, if it has one. Returns False for one that spans a reset."""
         step = self.matching.step_of(update)
-        if step is None or update.is_of_a_reset or (update.paid[0] is not step and not is_close(step.reward, update.reward)):
+        if (
+            step is None
+            or update.is_of_a_reset
+            or (update.paid[0] is not step and not is_close(step.reward, update.reward))
+        ):
             if self.placement.spans_reset(update):
                 return False
         if step is None:
@@ -142,20 +174,37 @@ class Learner:
             if step is None:
                 return True
         update.step = step
-        if update.read is None and update.paid[0] is update.paid[1] and not step.terminated and not is_close(update.reward, step.reward):
+        if (
+            update.read is None
+            and update.paid[0] is update.paid[1]
+            and not step.terminated
+            and not is_close(update.reward, step.reward)
+        ):
             self._find_next_value(update, step)
-        is_single = update.paid[1] in (None, step) and update.next_state in (None, step.next_state) or update.paid[1] is step and (not update.is_misplaced or step is update.latest)
+        is_single = (
+            update.paid[1] in (None, step) and update.next_state in (None, step.next_state)
+        ) or (update.paid[1] is step and (not update.is_misplaced or step is update.latest))
         update.last = last = step if is_single else self.windows.find_last(update, step)
         if last is not step and self.matching.keys_are_observations:
-            update.is_misplaced = update.is_misplaced or update.next_state not in (None, last.next_state)
+            update.is_misplaced = update.is_misplaced or update.next_state not in (
+                None,
+                last.next_state,
+            )
         update.is_first = self not in step.updates
         return True
 
     def _find_next_value(self, update: Update, step: Step) -> None:
         """A next value whose origin was lost, as in a cache, is known by being the row's best."""
-        key, gamma = self.matching.key_of(step.next_state), self.parameters.gamma or self.first_gamma
+        key, gamma = (
+            self.matching.key_of(step.next_state),
+            self.parameters.gamma or self.first_gamma,
+        )
         row = None if key is None else self.memory.row(update.side, key)
-        if row and isinstance(key, int) and is_close(update.reward, step.reward + gamma * max(row.values())):
+        if (
+            row
+            and isinstance(key, int)
+            and is_close(update.reward, step.reward + gamma * max(row.values()))
+        ):
             values = list(row.values())
             update.read = Read(update.side, key, None, "max", max(values), None, None)
             update.next_state, update.next_values, update.discount = key, values, gamma
@@ -169,22 +218,44 @@ class Learner:
         if step is not None and not update.is_misplaced:
             if form.olds or (update.last and update.last.is_last and update.is_first):
                 return form.has_reward or update.is_first
-            if update.held is None and is_close(update.after, step.reward) and update.paid[0] is step:
+            if (
+                update.held is None
+                and is_close(update.after, step.reward)
+                and update.paid[0] is step
+            ):
                 step.updates.setdefault(None, update)
             return update.held is not None and update.paid[0] is not None
-        if form.olds and form.has_reward and (form in self.usual or update.step_size == self.parameters.alpha):
+        if (
+            form.olds
+            and form.has_reward
+            and (form in self.usual or update.step_size == self.parameters.alpha)
+        ):
             return True
         follows = any(earlier.next_state == update.state for earlier in self._recent)
-        return not self.matching.has_steps and follows and update.held is not None and form.has_reward and abs(update.after) != float("inf")
+        return (
+            not self.matching.has_steps
+            and follows
+            and update.held is not None
+            and form.has_reward
+            and abs(update.after) != float("inf")
+        )
 
     def _settle_burst(self) -> None:
         """Learning goes on, so the writes in between were ends of episodes, or else stray."""
         burst, self._burst = self._burst, []
         for update in burst:
             is_update = len(burst) <= _LONGEST_BURST and not self.matching.has_steps
-            if update.form.has_reward and update.form.olds and (is_update or update.paid[0] is not None):
-                self._judge(update)
-            elif is_update and update.form.has_reward and update.held is not None and update.after not in (0, update.held) and abs(update.after) < 1e8:
+            if (
+                update.form.has_reward
+                and update.form.olds
+                and (is_update or update.paid[0] is not None)
+            ) or (
+                is_update
+                and update.form.has_reward
+                and update.held is not None
+                and update.after not in (0, update.held)
+                and abs(update.after) < 1e8
+            ):
                 self._judge(update)
             elif update.action in self.memory.cells(update.side, update.state):
                 self.strays.source = update.source
@@ -264,7 +335,9 @@ class Learner:
         if self._recent and not self.suspicions.has("storage"):
             name = self.suspicions.name_of
             observed = f"rows that states {name(first)} and {name(second)} have between them"
-            self.suspicions.accuse_of_value(tables.SHARED_ROWS, self._recent[-1], "a row for each state", observed, 1.0)
+            self.suspicions.accuse_of_value(
+                tables.SHARED_ROWS, self._recent[-1], "a row for each state", observed, 1.0
+            )
 
     def misread_estimate(self, update: Update, estimate: Read) -> None:
         """A write that subtracts some other value in place of its own."""
@@ -276,14 +349,20 @@ class Learner:
         update.count, update.rounding = self.count + 1, self._rounding
         self.suspicions.accuse(fault, update, update.with_operands(trace=None))
 
-    def with_next_row(self, update: Update, key: Hashable, step: Step | None = None, **others: Any) -> Backup | None:
+    def with_next_row(
+        self, update: Update, key: Hashable, step: Step | None = None, **others: Any
+    ) -> Backup | None:
         """The update as it would be, had it read this row as it now stands."""
         side = update.read.side if update.read else update.side
         row = None if key is None else self.memory.row(side, key)
         if row and step is not None and step.next_legal is not None and self.maxima.keeps_to_mask:
             row = {a: v for a, v in row.items() if isinstance(a, int) and step.next_legal[a]}
         better = min if self.operators.minimum else max
-        return update.with_operands(next_values=list(row.values()), better=better, **others) if row else None
+        return (
+            update.with_operands(next_values=list(row.values()), better=better, **others)
+            if row
+            else None
+        )
 
     def terminal_rows_are_not_zero(self) -> bool:
         """Whether a terminal state's row would hold a first value other than 0."""
@@ -291,7 +370,9 @@ class Learner:
 
     def is_stock(self) -> bool:
         """Whether it learns from a library's environment or a probe."""
-        return self.matching.has_steps and any(lane.is_stock for lane in self.experience.lanes.values())
+        return self.matching.has_steps and any(
+            lane.is_stock for lane in self.experience.lanes.values()
+        )
 
     def episodes(self) -> int:
         """How many episodes there have been so far."""
@@ -316,7 +397,9 @@ class Learner:
         if is_displaced and not self.memory.starts_off_zero:
             suspicions.withdraw("bootstraps-past-terminal")
         if suspicions.has("wrong-state", "action-timing"):
-            suspicions.withdraw("exploration", "illegal-action", "action-selection", "skipped-update")
+            suspicions.withdraw(
+                "exploration", "illegal-action", "action-selection", "skipped-update"
+            )
         if suspicions.has("reward-misplaced"):
             suspicions.withdraw("skipped-update")
         if suspicions.has("exploration", "skipped-update", "last-step-dropped"):

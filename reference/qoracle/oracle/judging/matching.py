@@ -37,24 +37,39 @@ class Matching:
         self._learner, self._experience = learner, experience
         self.keys: dict[Hashable, Hashable] = {}
         self.keys_are_a_function = True
-        fresh = [b for a, b in pairwise([None, *first]) if b and b.latest and b.latest is not (a and a.latest)]
+        fresh = [
+            b
+            for a, b in pairwise([None, *first])
+            if b and b.latest and b.latest is not (a and a.latest)
+        ]
         paid = [update for update in first if update.paid[0] is not None]
         is_paid = len(paid) > len(first) / 2
-        anchored = [(u, step) for u in (paid if is_paid else fresh) if (step := u.paid[0] or u.latest)]
+        anchored = [
+            (u, step) for u in (paid if is_paid else fresh) if (step := u.paid[0] or u.latest)
+        ]
         timely = [(update, update.latest) for update in fresh if update.latest]
-        self.is_prompt = max(
-            share(u.paid[1] is step for u, step in timely if is_paid and u.paid[0] is u.paid[1]) * is_paid,
-            share(u.state in (step.state, step.next_state) for u, step in timely),
-            _steadiness((step.action, u.action) for u, step in timely) * _varies(u.action for u in fresh),
-        ) >= NEARLY_ALL
+        self.is_prompt = (
+            max(
+                share(u.paid[1] is step for u, step in timely if is_paid and u.paid[0] is u.paid[1])
+                * is_paid,
+                share(u.state in (step.state, step.next_state) for u, step in timely),
+                _steadiness((step.action, u.action) for u, step in timely)
+                * _varies(u.action for u in fresh),
+            )
+            >= NEARLY_ALL
+        )
         if self.is_prompt and len(fresh) > len(first) / 20:
-            anchored = max(anchored, timely, key=lambda pairs: share(u.action == s.action for u, s in pairs))
+            anchored = max(
+                anchored, timely, key=lambda pairs: share(u.action == s.action for u, s in pairs)
+            )
         known = share(_best_account(u, self._alike(u)) is not None for u in first) >= NEARLY_ALL
         meets = share(_meets(*pair) for pair in anchored) >= NEARLY_ALL
         is_gym = any(lane.is_gym for lane in experience.lanes.values())
         self.keys_are_observations = known or (meets and (is_gym or is_paid))
-        self.is_transposed = not self.keys_are_observations and NEARLY_ALL <= share(
-            (u.state, u.action) == (step.action, step.state) for u, step in anchored
+        self.is_transposed = (
+            not self.keys_are_observations
+            and share((u.state, u.action) == (step.action, step.state) for u, step in anchored)
+            >= NEARLY_ALL
         )
         self.action_keys = {} if known and not is_paid else _action_keys(anchored)
         self.action_keys = {} if known and self.action_keys is None else self.action_keys
@@ -91,7 +106,11 @@ class Matching:
         """The step with the update's state and action. The origin of its reward is the best clue."""
         (paid, last_paid), latest, learner = update.paid, update.latest, self._learner
         is_due = latest is not None and learner not in latest.updates
-        if paid is not None and learner not in paid.updates and self._fits(update, paid, paid is last_paid):
+        if (
+            paid is not None
+            and learner not in paid.updates
+            and self._fits(update, paid, paid is last_paid)
+        ):
             return paid
         is_due = is_due and self.is_prompt
         fits_latest = is_due and latest is not None and self._fits(update, latest, True)
@@ -104,9 +123,21 @@ class Matching:
         if is_due:
             return None
         unlearned = _best_account(update, self._unlearned(update))
-        if unlearned is None and paid is None and latest and update.next_state in (None, latest.next_state):
+        if (
+            unlearned is None
+            and paid is None
+            and latest
+            and update.next_state in (None, latest.next_state)
+        ):
             # The rewards of a window have lost their notes, if it ends at the latest step.
-            unlearned = next((s for s in self._unlearned(update) if s.episode is latest.episode and self.has_cell_of(update, s)), None)
+            unlearned = next(
+                (
+                    s
+                    for s in self._unlearned(update)
+                    if s.episode is latest.episode and self.has_cell_of(update, s)
+                ),
+                None,
+            )
             if unlearned is not None and not _best_account(update, self._alike(update)):
                 return unlearned
             unlearned = None
@@ -118,7 +149,10 @@ class Matching:
 
     def has_cell_of(self, update: Update, step: Step) -> bool:
         """Whether an update is written to a step's state and action, as far as their keys are known."""
-        return self.state_key(step) in (None, update.state) and self.action_key(step) in (None, update.action)
+        return self.state_key(step) in (None, update.state) and self.action_key(step) in (
+            None,
+            update.action,
+        )
 
     def _fits(self, update: Update, step: Step, with_next: bool) -> bool:
         if not self.has_cell_of(update, step):
@@ -129,7 +163,9 @@ class Matching:
 
     def _alike(self, update: Update) -> Iterable[Step]:
         kinds = self._experience.by_content.get((update.state, update.action), {})
-        same = update.discount and kinds.get((update.next_state, False, False, round(update.reward, 9)))
+        same = update.discount and kinds.get(
+            (update.next_state, False, False, round(update.reward, 9))
+        )
         return [same] if same else kinds.values()
 
     def _unlearned(self, update: Update) -> Iterable[Step]:
@@ -155,7 +191,11 @@ def _accounts_for(update: Update, step: Step) -> tuple[bool, bool, bool]:
     """Whether a step's termination explains the bootstrap, its reward the reward, and its end both."""
     bootstraps = bool(update.discount)
     ends = step.terminated or step.truncated
-    return step.terminated != bootstraps, is_close(step.reward, update.reward), ends != bootstraps or bootstraps
+    return (
+        step.terminated != bootstraps,
+        is_close(step.reward, update.reward),
+        ends != bootstraps or bootstraps,
+    )
 
 
 def _meets(update: Update, step: Step) -> bool:
@@ -197,7 +237,11 @@ def _action_keys(anchored: Sequence[tuple[Update, Step]]) -> dict[Hashable, Hash
         return usual
     # Faults keep the keys among the environment's own actions, and often get them right.
     is_gym = all(step.lane.actions for _, step in anchored)
-    return {} if is_gym and is_same > 1 / 4 and all(type(key) is int and key >= 0 for _, key in pairs) else None
+    return (
+        {}
+        if is_gym and is_same > 1 / 4 and all(type(key) is int and key >= 0 for _, key in pairs)
+        else None
+    )
 
 
 def _chain(first: Sequence[Update]) -> tuple[int, float]:
@@ -206,7 +250,9 @@ def _chain(first: Sequence[Update]) -> tuple[int, float]:
     moving = [(at, state) for at, state in looking if state != first[at].state] or looking
 
     def linked(lag: int) -> float:
-        return share(0 <= at + lag < len(first) and first[at + lag].state == state for at, state in moving)
+        return share(
+            0 <= at + lag < len(first) and first[at + lag].state == state for at, state in moving
+        )
 
     lag = max((1, -1, 2, 3, 4), key=linked)
     return lag, linked(lag)

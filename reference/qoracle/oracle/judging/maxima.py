@@ -48,8 +48,18 @@ class Maxima(Check):
 
     def see(self, update: Update) -> None:
         step, read = update.step, update.read
-        if step is not None and step.legal is not None and not self._breaks_mask and update.is_first and not all(step.legal):
-            is_legal = type(step.action) is int and step.action < len(step.legal) and step.legal[step.action]
+        if (
+            step is not None
+            and step.legal is not None
+            and not self._breaks_mask
+            and update.is_first
+            and not all(step.legal)
+        ):
+            is_legal = (
+                type(step.action) is int
+                and step.action < len(step.legal)
+                and step.legal[step.action]
+            )
             self._within_mask += 1
             self._breaks_mask = self._breaks_mask or not is_legal
         if (earlier := self._awaiting.pop(update.state, None)) is not None:
@@ -89,13 +99,18 @@ class Maxima(Check):
         # A floor that no value could reach is a spelling of infinity.
         if abs(floor) < 99:
             self.floor = floor
-        if read.value == floor != better(read.row().values(), default=floor) and len(self._floored) < 1000:
+        if (
+            read.value == floor != better(read.row().values(), default=floor)
+            and len(self._floored) < 1000
+        ):
             self._floored[read.state] = update
 
     def _see_moves(self, read: Read) -> None:
         before = self.memory.reads.get((read.side, read.state))
         if before is not None and before.actions and before.actions != read.actions:
-            self._moves_vary = self._moves_vary or not set(before.actions) <= set(read.actions or ())
+            self._moves_vary = self._moves_vary or not set(before.actions) <= set(
+                read.actions or ()
+            )
         if not self.memory.has_own_moves and read.actions is not None and before is not None:
             learned = self.memory.cells(read.side, read.state)
             self.memory.has_own_moves = len(learned) < len(read.actions) < len(self.memory.actions)
@@ -112,7 +127,11 @@ class Maxima(Check):
             return
         values, step = [known[action] for action in sorted(legal)], update.step
         fault = successors.MASK_IGNORED
-        if step and step.legal and row.keys() == {a for a, is_legal in enumerate(step.legal) if is_legal}:
+        if (
+            step
+            and step.legal
+            and row.keys() == {a for a, is_legal in enumerate(step.legal) if is_legal}
+        ):
             fault = successors.STALE_MASK
         elif read.floor == read.value:
             fault = successors.MASKED_AS_ZERO
@@ -131,7 +150,9 @@ class Maxima(Check):
             return
         if action not in (read.actions or range(len(read.values))):
             step = update.step
-            is_masked = step and step.legal and type(step.action) is int and not step.legal[step.action]
+            is_masked = (
+                step and step.legal and type(step.action) is int and not step.legal[step.action]
+            )
             if sign * update.before > sign * read.value and not is_masked:
                 self._leaves_out(earlier, update, read)
         elif update.is_linked and (read.actions is None or not self.memory.has_own_moves):
@@ -155,7 +176,11 @@ class Maxima(Check):
             fault = successors.STALE_MASK
         is_sure = update.is_linked and (update.step is not None or self.matching.chain > 0.8)
         if is_sure and update.count - earlier.count <= max(1, self.matching.lag):
-            self.suspicions.accuse(fault, earlier, earlier.with_operands(next_values=[*read.row().values(), update.before]))
+            self.suspicions.accuse(
+                fault,
+                earlier,
+                earlier.with_operands(next_values=[*read.row().values(), update.before]),
+            )
         elif self._left_out is None:
             self._left_out = fault, earlier, update.before
 
@@ -166,16 +191,27 @@ class Maxima(Check):
                 suspicions.accuse(fault, update, update.with_operands(next_values=values))
         if self._left_out is not None and not self._moves_vary:
             fault, update, value = self._left_out
-            suspicions.accuse(fault, update, update.with_operands(next_values=[*update.next_values, value]))
+            suspicions.accuse(
+                fault, update, update.with_operands(next_values=[*update.next_values, value])
+            )
         for state, (update, required) in self._unoffered.items():
-            row, played = update.read.row() if update.read else {}, self.memory.cells(update.side, state)
+            row, played = (
+                update.read.row() if update.read else {},
+                self.memory.cells(update.side, state),
+            )
             if all(action not in played for action in row if row[action] == update.next_value()):
                 suspicions.accuse(successors.NEVER_PLAYABLE, update, required)
         for state, (chance, update) in self._passed_over.items():
-            if chance < math.log(FALSE_ALARM) and update.read is not None and not suspicions.has("action-selection"):
+            if (
+                chance < math.log(FALSE_ALARM)
+                and update.read is not None
+                and not suspicions.has("action-selection")
+            ):
                 played = self.memory.cells(update.side, state)
                 values = [value for action, value in update.read.row().items() if action in played]
-                suspicions.accuse(successors.NEVER_PLAYABLE, update, update.with_operands(next_values=values))
+                suspicions.accuse(
+                    successors.NEVER_PLAYABLE, update, update.with_operands(next_values=values)
+                )
         if suspicions.has("illegal-action"):
             suspicions.withdraw("incomplete-max")
         else:
@@ -192,7 +228,11 @@ class Maxima(Check):
                 is_old = read.floor == update.before != 0
                 better = min if read.operator == "min" else max
                 required = update.with_operands(next_values=list(row.values()), better=better)
-                self.suspicions.accuse(successors.FROM_OLD_VALUE if is_old else successors.FLOORED_MAX, update, required)
+                self.suspicions.accuse(
+                    successors.FROM_OLD_VALUE if is_old else successors.FLOORED_MAX,
+                    update,
+                    required,
+                )
         if self.floor is not None:
             self.suspicions.questions.add("incomplete-max")
             self.suspicions.conditions[FLOOR.format(self.floor)] = None

@@ -43,7 +43,9 @@ class Memory:
         """The learned cells of a row."""
         return self.rows[side].get(state, {}) if side < len(self.rows) else {}
 
-    def write(self, side: int, state: Hashable, action: Hashable, before: float, after: float) -> Cell:
+    def write(
+        self, side: int, state: Hashable, action: Hashable, before: float, after: float
+    ) -> Cell:
         """Note a cell's new value."""
         while side >= len(self.rows):
             self.rows.append({})

@@ -71,9 +71,16 @@ class Operators(Check):
 
     def see(self, update: Update) -> None:
         read = update.read
-        while self._waiting and (last := self._waiting[0].last) and (last.following or last.is_last or len(self._waiting) > 64):
+        while (
+            self._waiting
+            and (last := self._waiting[0].last)
+            and (last.following or last.is_last or len(self._waiting) > 64)
+        ):
             earlier = self._waiting.popleft()
-            if last.following is not None and (played := self.matching.action_key(last.following)) is not None:
+            if (
+                last.following is not None
+                and (played := self.matching.action_key(last.following)) is not None
+            ):
                 self._followed_by(earlier, played)
         if read is None or not update.discount:
             return
@@ -108,11 +115,18 @@ class Operators(Check):
         if fault in self.suspicions.findings:
             return
         if read.values:
-            self.suspicions.accuse(fault, update, update.with_operands(next_values=list(read.row().values())))
-        elif update.last is not None and (key := self.matching.key_of(update.last.next_state)) is not None:
+            self.suspicions.accuse(
+                fault, update, update.with_operands(next_values=list(read.row().values()))
+            )
+        elif (
+            update.last is not None
+            and (key := self.matching.key_of(update.last.next_state)) is not None
+        ):
             self.suspicions.accuse(fault, update, self.learner.with_next_row(update, key))
         elif read.value:
-            self.suspicions.accuse_of_value(fault, update, "the best of one row", "the best of several", read.value)
+            self.suspicions.accuse_of_value(
+                fault, update, "the best of one row", "the best of several", read.value
+            )
 
     def _expectation(self, update: Update) -> None:
         assert update.weights is not None
@@ -133,20 +147,36 @@ class Operators(Check):
         inner = values_of(update.form.inner, update.numbers)
         if inner and not any(is_close(total, gamma) for gamma in (*inner, math.prod(inner))):
             gamma = math.prod(inner)
-            self.suspicions.accuse(successors.WEIGHTS_SUM, update, update.with_operands(discount=gamma))
+            self.suspicions.accuse(
+                successors.WEIGHTS_SUM, update, update.with_operands(discount=gamma)
+            )
             update.discount = gamma
         elif min(shares) < 0:
-            self.suspicions.accuse_of_value(successors.misweighted("a weight of the expectation is negative"), update, "weights of 0 or more", "the lowest weight", min(shares))
-        is_even = all(read.operator == "cell" for read in reads) and is_close(min(shares), max(shares))
+            self.suspicions.accuse_of_value(
+                successors.misweighted("a weight of the expectation is negative"),
+                update,
+                "weights of 0 or more",
+                "the lowest weight",
+                min(shares),
+            )
+        is_even = all(read.operator == "cell" for read in reads) and is_close(
+            min(shares), max(shares)
+        )
         if not is_even and "expected-sarsa" not in self.rules:
             self.rules["expected-sarsa"] = update
-            even = [share / sum(shares) * (len(reads) if read.operator == "cell" else 1) for share, read in zip(shares, reads, strict=True) if read.operator != "max"]
+            even = [
+                share / sum(shares) * (len(reads) if read.operator == "cell" else 1)
+                for share, read in zip(shares, reads, strict=True)
+                if read.operator != "max"
+            ]
             self.suspicions.parameters["epsilon"] = round(min(even, default=0.0), 6)
         elif is_even and len(set(update.next_values)) > 1:
             self._even = self._even or (successors.MEAN_FOR_MAX, update)
 
     def _single_cell(self, update: Update, read: Read) -> None:
-        choices = self._choices.get(key := (update.form.nexts[0].position, read.side == update.side))
+        choices = self._choices.get(
+            key := (update.form.nexts[0].position, read.side == update.side)
+        )
         if choices is None:
             choices = self._choices[key] = _Choices(update=update)
         choices.actions.add(read.action)
@@ -156,7 +186,13 @@ class Operators(Check):
             return
         cells = self.memory.cells(update.side, read.state)
         cell = cells.get(read.action)
-        picked = read.value if read.side == update.side else cell.value if cell else self.memory.first_value
+        picked = (
+            read.value
+            if read.side == update.side
+            else cell.value
+            if cell
+            else self.memory.first_value
+        )
         if picked is None or not cells or (cell and cell.value != picked):
             return
         values = [each.value for each in cells.values()]
@@ -176,15 +212,25 @@ class Operators(Check):
                 misses["here"] += here.get(read.action, math.inf) < max(here.values(), default=0.0)
             if choices.not_best is None:
                 row = self.memory.row(read.side, read.state) or {}
-                value = row.get(max(cells, key=lambda action: cells[action].value), best if read.side == update.side else None)
+                value = row.get(
+                    max(cells, key=lambda action: cells[action].value),
+                    best if read.side == update.side else None,
+                )
                 required = None if value is None else update.with_operands(next_values=(value,))
                 choices.not_best = (update, required) if required and required.departs() else None
 
     def link(self, earlier: Update, later: Update) -> None:
         read = earlier.read
-        if read is None or read.operator != "cell" or earlier.weights is not None or not earlier.discount:
+        if (
+            read is None
+            or read.operator != "cell"
+            or earlier.weights is not None
+            or not earlier.discount
+        ):
             return
-        if (earlier.last is None or self.matching.action_keys is None) and earlier.step is earlier.last:
+        if (
+            earlier.last is None or self.matching.action_keys is None
+        ) and earlier.step is earlier.last:
             self._followed_by(earlier, later.action)
 
     def _followed_by(self, update: Update, played: Hashable) -> None:
@@ -209,7 +255,9 @@ class Operators(Check):
             if self.learner.claim.rule == "expected-sarsa":
                 self.rules["expected-sarsa"] = update
             else:
-                self.suspicions.accuse(fault, update, update.with_operands(next_values=update.next_values))
+                self.suspicions.accuse(
+                    fault, update, update.with_operands(next_values=update.next_values)
+                )
         if self.minimum is not None:
             self._conclude_minimum(self.minimum)
         self.learner.copies.conclude_rule(self.rules, self._own_side)
@@ -227,7 +275,11 @@ class Operators(Check):
         if not is_own_side and not is_played:
             self.rules.setdefault("double-q", update)
             if not holds("best") and choices.not_best:
-                fault = successors.SELECTED_OTHERWISE if misses["here"] else successors.SELECTED_JUST_LEFT
+                fault = (
+                    successors.SELECTED_OTHERWISE
+                    if misses["here"]
+                    else successors.SELECTED_JUST_LEFT
+                )
                 self.suspicions.accuse(fault, *choices.not_best)
         elif is_played and (not holds("best") or "sarsa" in claim or not choices.informative):
             self.rules.setdefault("sarsa", update)
@@ -253,9 +305,17 @@ class Operators(Check):
             fault = successors.SELECTED_JUST_LEFT
         elif self.learner.claim.rule.startswith("double"):
             fault = successors.EVALUATOR_UPDATED
-        elif choices.informative > 100 and choices.actions < self.memory.actions and not self.memory.has_own_moves:
+        elif (
+            choices.informative > 100
+            and choices.actions < self.memory.actions
+            and not self.memory.has_own_moves
+        ):
             fault = successors.SKIPS_SOME
-        elif choices.not_played and not update.form.changes and (update.last or self.matching.chain > 0.8):
+        elif (
+            choices.not_played
+            and not update.form.changes
+            and (update.last or self.matching.chain > 0.8)
+        ):
             fault, (update, required) = successors.DRAWN_AGAIN, choices.not_played
             self.rules.setdefault("sarsa", update)
         else:
@@ -266,13 +326,27 @@ class Operators(Check):
     def _conclude_minimum(self, update: Update) -> None:
         """A minimum is for costs, or for an opponent's turn."""
         acting, step = self.learner.acting, update.step
-        is_of_rewards = step is not None and step.lane.is_stock and not self.learner.rewards.are_negated
+        is_of_rewards = (
+            step is not None and step.lane.is_stock and not self.learner.rewards.are_negated
+        )
         if self.has_maximum and self.learner.games.may_be_a_game():
-            self.suspicions.conditions["One player takes the maximum, and the other the minimum."] = None
-        elif self.has_maximum or is_of_rewards or (acting.exploits_by == {"max"} and not self.learner.rewards.are_negated):
+            self.suspicions.conditions[
+                "One player takes the maximum, and the other the minimum."
+            ] = None
+        elif (
+            self.has_maximum
+            or is_of_rewards
+            or (acting.exploits_by == {"max"} and not self.learner.rewards.are_negated)
+        ):
             assert update.read is not None
-            row = update.read.row() if update.read.values else self.memory.row(update.side, update.read.state)
-            required = update.with_operands(next_values=list(row.values()), better=max) if row else None
+            row = (
+                update.read.row()
+                if update.read.values
+                else self.memory.row(update.side, update.read.state)
+            )
+            required = (
+                update.with_operands(next_values=list(row.values()), better=max) if row else None
+            )
             self.suspicions.accuse(successors.MIN_FOR_MAX, update, required)
         else:
             self.suspicions.conditions[COSTS] = None

@@ -22,7 +22,6 @@ MERGED = "Distinct observations share a key, so the table learns their average, 
 
 
 class OwnKeys(Check):
-
     def __init__(self, learner: "Learner") -> None:
         super().__init__(learner)
         self._counts: Counter[str] = Counter()
@@ -55,7 +54,11 @@ class OwnKeys(Check):
     def _note_keys(self, update: Update, step: Step) -> None:
         if not step.lane.is_gym:
             # Its states are unsure, as it may be restarted unseen, but what it returns is sure.
-            if update.next_state is not None and update.last is step and type(step.next_state) is int:
+            if (
+                update.next_state is not None
+                and update.last is step
+                and type(step.next_state) is int
+            ):
                 self._note_key(update, step.next_state, update.next_state)
             return
         if not step.age:
@@ -85,7 +88,10 @@ class OwnKeys(Check):
                 self._count("stuck", previous, update)
         if previous is not None and not previous.discount:
             self._counts["endings"] += 1
-            if update.discount and (update.state, update.action) == (previous.state, previous.action):
+            if update.discount and (update.state, update.action) == (
+                previous.state,
+                previous.action,
+            ):
                 self._count("updated again", previous, update)
                 self._observation_of[update.state] = None
 
@@ -116,13 +122,27 @@ class OwnKeys(Check):
         if self._own_row and not self._elsewhere and len(self._states) >= SEVERAL // 2 + 1:
             if not self.suspicions.has("wrong-state") and not self.matching.is_transposed:
                 observed = "updates that read the very row that they write"
-                self.suspicions.accuse_of_value(successors.STATE_JUST_LEFT, self._own_row, "the row of the state that the step leads to", observed, self._looking)
-        elif "stuck" in self._shown and self.learner.acting.is_interleaved and counts["same state"] >= NEARLY_ALL * self._looking and counts["stuck"] > self._looking / 10:
+                self.suspicions.accuse_of_value(
+                    successors.STATE_JUST_LEFT,
+                    self._own_row,
+                    "the row of the state that the step leads to",
+                    observed,
+                    self._looking,
+                )
+        elif (
+            "stuck" in self._shown
+            and self.learner.acting.is_interleaved
+            and counts["same state"] >= NEARLY_ALL * self._looking
+            and counts["stuck"] > self._looking / 10
+        ):
             _, update = self._shown["stuck"]
             self.suspicions.accuse(loops.NEVER_ADVANCED, update, update.unchanged())
         elif "breaks" in self._shown:
             self._broken_chain()
-        if counts["updated again"] >= max(SEVERAL, NEARLY_ALL * counts["endings"]) and len(self._observation_of) > 2:
+        if (
+            counts["updated again"] >= max(SEVERAL, NEARLY_ALL * counts["endings"])
+            and len(self._observation_of) > 2
+        ):
             _, update = self._shown["updated again"]
             self.suspicions.accuse(endings.UPDATED_AGAIN, update, update.unchanged())
         if not counts["breaks"] and not self.suspicions.has("wrong-state"):
@@ -130,7 +150,14 @@ class OwnKeys(Check):
         # Leaving out a part of the observation merges many states, and an accident only a few.
         if self._sharing is not None and self.matching.keys_are_a_function:
             step = self._sharing.step
-            if step is not None and isinstance(step.next_state, int) and (step.next_state >= 0 and step.lane.is_gym or len(self._shared_keys) < len(self._observation_of) / 10):
+            if (
+                step is not None
+                and isinstance(step.next_state, int)
+                and (
+                    (step.next_state >= 0 and step.lane.is_gym)
+                    or len(self._shared_keys) < len(self._observation_of) / 10
+                )
+            ):
                 self.suspicions.accuse(tables.SHARED_KEY, self._sharing, self._sharing.unchanged())
             else:
                 self.suspicions.conditions[MERGED] = None
@@ -143,20 +170,37 @@ class OwnKeys(Check):
         elif counts["swapped"] >= max(SEVERAL, NEARLY_ALL * counts["breaks"]):
             self.suspicions.accuse(loops.NEXT_ROW, later, later.unchanged())
         elif earlier.step.lane.is_stock:
-            required = "the key under which the next step is learned, " + self.suspicions.name_of(later.state)
-            self.suspicions.accuse_of_value(successors.ANOTHER_ROW, earlier, required, "steps whose next key is another", counts["breaks"])
+            required = "the key under which the next step is learned, " + self.suspicions.name_of(
+                later.state
+            )
+            self.suspicions.accuse_of_value(
+                successors.ANOTHER_ROW,
+                earlier,
+                required,
+                "steps whose next key is another",
+                counts["breaks"],
+            )
 
     def _first_states(self) -> None:
         """An episode's first update has no update before it, so its key is held to other episodes'."""
-        strange = [(u, before) for u, before in self._firsts if u.step and self._is_strange(u, u.step)]
+        strange = [
+            (u, before) for u, before in self._firsts if u.step and self._is_strange(u, u.step)
+        ]
         stale = [u for u, before in self._firsts if before and before.next_state == u.state]
         looking = [before for _, before in self._firsts if before and before.next_state is not None]
         is_joined = len(stale) == len(looking) >= 2 * SEVERAL and len({u.state for u in stale}) > 2
         fault: Fault | None = None
         if len(strange) >= max(SEVERAL, len(self._firsts) / 10):
-            is_stale = all(b is None or u.state in (b.next_state, b.state) or b.next_state is None for u, b in strange)
+            is_stale = all(
+                b is None or u.state in (b.next_state, b.state) or b.next_state is None
+                for u, b in strange
+            )
             is_fixed = len({update.state for update, _ in strange}) == 1
-            fault = endings.STALE_FIRST_STATE if is_stale and (not is_fixed or is_joined) else loops.RESET_IGNORED
+            fault = (
+                endings.STALE_FIRST_STATE
+                if is_stale and (not is_fixed or is_joined)
+                else loops.RESET_IGNORED
+            )
         elif self._start_in_one_far_key():
             fault, strange = loops.RESET_IGNORED, self._firsts
         elif is_joined:
@@ -168,11 +212,17 @@ class OwnKeys(Check):
     def _start_in_one_far_key(self) -> bool:
         """Whether episodes that begin beside different bins all get one key, which nothing else has."""
         keys = {update.state for update, _ in self._firsts}
-        points = [u.step.state for u, _ in self._firsts[:100] if u.step and isinstance(u.step.state, tuple)]
+        points = [
+            u.step.state
+            for u, _ in self._firsts[:100]
+            if u.step and isinstance(u.step.state, tuple)
+        ]
         if len(keys) > 1 or len(points) < 2 * SEVERAL or keys & self._boxes.keys():
             return False
         beside = [set(self._boxes_around(point, margin=0.1)) for point in points]
-        return any(a and b and not a & b for a in beside for b in beside) and self._boxes_are_apart()
+        return (
+            any(a and b and not a & b for a in beside for b in beside) and self._boxes_are_apart()
+        )
 
     def _is_strange(self, update: Update, step: Step) -> bool:
         """Whether the observation has another key in mid-episode. Bins are taken to be boxes."""
@@ -188,10 +238,15 @@ class OwnKeys(Check):
         return [
             key
             for key, (low, high) in self._boxes.items()
-            if all(a - margin * (b - a) <= x <= b + margin * (b - a) for a, x, b in zip(low, point, high, strict=False))
+            if all(
+                a - margin * (b - a) <= x <= b + margin * (b - a)
+                for a, x, b in zip(low, point, high, strict=False)
+            )
         ]
 
     def _boxes_are_apart(self) -> bool:
         if "apart" not in self._counts:
-            self._counts["apart"] = all(self._boxes_around(point) == [key] for point, key in self._inner[::30])
+            self._counts["apart"] = all(
+                self._boxes_around(point) == [key] for point, key in self._inner[::30]
+            )
         return bool(self._counts["apart"])

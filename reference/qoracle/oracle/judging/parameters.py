@@ -14,7 +14,9 @@ UNDISCOUNTED = (
     "γ is 1. That is right where every policy ends its episodes; if a discount was meant, it is "
     "missing from the target. `--gamma` says which."
 )
-MYOPIC = "γ is 0, so the table learns immediate rewards alone. `--gamma` says whether that is meant."
+MYOPIC = (
+    "γ is 0, so the table learns immediate rewards alone. `--gamma` says whether that is meant."
+)
 NEGAMAX = "The next state's value is negated, which is right where it is the opponent's to choose."
 
 
@@ -42,7 +44,10 @@ class Parameters(Check):
         if alpha != self.alpha and alpha and (update.form.olds or gamma):
             alpha = self.learner.traces.step_size if update.spread else alpha
             self.alpha, self.first = alpha, self.first or update
-            self.lowest_alpha, self.highest_alpha = min(alpha, self.lowest_alpha), max(alpha, self.highest_alpha)
+            self.lowest_alpha, self.highest_alpha = (
+                min(alpha, self.lowest_alpha),
+                max(alpha, self.highest_alpha),
+            )
         if gamma and not -1e-9 < gamma - self.gamma < 1e-9:
             self._new_discount(update)
         if self._moved is None and gamma and update.after != update.before and update.next_value():
@@ -55,15 +60,28 @@ class Parameters(Check):
         self.gamma, self.first_discounted = update.discount, self.first_discounted or update
         if gamma != gamma or update.after_is_explained:
             return
-        self.lowest_gamma, self.highest_gamma = min(gamma, self.lowest_gamma), max(gamma, self.highest_gamma)
+        self.lowest_gamma, self.highest_gamma = (
+            min(gamma, self.lowest_gamma),
+            max(gamma, self.highest_gamma),
+        )
         self._changes += 1
         step = update.step
         if step and step.age > 1 and gamma < earlier and len(self._fading) < SEVERAL:
-            if any(is_close(gamma, (gamma / earlier) ** power) for power in (step.age, step.age + 1)):
+            if any(
+                is_close(gamma, (gamma / earlier) ** power) for power in (step.age, step.age + 1)
+            ):
                 self._fading += [update] * bool(update.next_value())
         if gamma > 1 + 1e-6:
-            fault = arithmetic.GAMMA_IMPOSSIBLE if update.form.shared else arithmetic.OUTSIDE_BRACKET
-            self.suspicions.accuse_of_value(fault, update, "a discount between 0 and 1", "the next value's weight, over α", gamma)
+            fault = (
+                arithmetic.GAMMA_IMPOSSIBLE if update.form.shared else arithmetic.OUTSIDE_BRACKET
+            )
+            self.suspicions.accuse_of_value(
+                fault,
+                update,
+                "a discount between 0 and 1",
+                "the next value's weight, over α",
+                gamma,
+            )
 
     def conclude(self) -> None:
         conditions = self.suspicions.conditions
@@ -74,13 +92,25 @@ class Parameters(Check):
             self.suspicions.accuse(targets.NEGATED_FUTURE, self._negated, required)
         if len(self._fading) == SEVERAL and self.learner.windows.longest == 1:
             update = self._fading[0]
-            self.suspicions.accuse_of_value(targets.misformed("γ is raised to the power of the time in the episode"), update, "one discount at every step", "γ", update.discount)
+            self.suspicions.accuse_of_value(
+                targets.misformed("γ is raised to the power of the time in the episode"),
+                update,
+                "one discount at every step",
+                "γ",
+                update.discount,
+            )
         elif self.highest_gamma - self.lowest_gamma > 1e-4:
             low, high = self.lowest_gamma, self.highest_gamma
-            conditions[f"γ varies from {low:.4g} to {high:.4g}, so the table has no one Q* to reach."] = None
+            conditions[
+                f"γ varies from {low:.4g} to {high:.4g}, so the table has no one Q* to reach."
+            ] = None
         if self.learner.claim.gamma is None and self.lowest_gamma == self.highest_gamma == 1:
             conditions[UNDISCOUNTED] = None
-        if self.first_discounted is None and self.learner.reads_ahead and not self.learner.claim.gamma:
+        if (
+            self.first_discounted is None
+            and self.learner.reads_ahead
+            and not self.learner.claim.gamma
+        ):
             conditions[MYOPIC] = None
         if not self.suspicions.has("update-arithmetic", "n-step-discount", "expectation-weights"):
             self._hold_to_claim()
@@ -90,10 +120,18 @@ class Parameters(Check):
         if update is None:
             return
         low, high = self.lowest_gamma, self.highest_gamma
-        if claim.gamma is not None and self.learner.reads_ahead and not low - 1e-6 <= claim.gamma <= high + 1e-6:
+        if (
+            claim.gamma is not None
+            and self.learner.reads_ahead
+            and not low - 1e-6 <= claim.gamma <= high + 1e-6
+        ):
             if claim.gamma or high:
                 is_missing = update.discount == 1 and not update.form.inner
-                fault = targets.GAMMA_MISSING if is_missing else arithmetic.mismatch("γ", update.discount, claim.gamma)
+                fault = (
+                    targets.GAMMA_MISSING
+                    if is_missing
+                    else arithmetic.mismatch("γ", update.discount, claim.gamma)
+                )
                 self.suspicions.accuse(fault, update, update.with_operands(discount=claim.gamma))
         low, high = self.lowest_alpha, self.highest_alpha
         if claim.alpha is not None and high:
@@ -106,4 +144,6 @@ class Parameters(Check):
     def schedule(self) -> str | None:
         """How the step size changes, in words."""
         low, high = self.lowest_alpha, self.highest_alpha
-        return f"between {high:.3g} and {low:.3g}" if high > low and not is_close(low, high) else None
+        return (
+            f"between {high:.3g} and {low:.3g}" if high > low and not is_close(low, high) else None
+        )

@@ -27,7 +27,12 @@ class Placement(Check):
     def anchor(self, update: Update) -> Step | None:
         """The step that an update stands for, though it does not fit it."""
         latest, paid = update.latest, update.paid[0]
-        if paid and paid is update.paid[1] and self.matching.has_cell_of(update, paid) and paid.lane.is_gym:
+        if (
+            paid
+            and paid is update.paid[1]
+            and self.matching.has_cell_of(update, paid)
+            and paid.lane.is_gym
+        ):
             step = paid
         elif latest and self.matching.is_prompt and self.learner not in latest.updates:
             step = latest
@@ -47,17 +52,39 @@ class Placement(Check):
                 self.suspicions.accuse(endings.AUTORESET, update, update.unchanged())
             return True
         for lane in self.experience.lanes.values() if len(self.experience.lanes) < 64 else ():
-            for step in update.paid[:1] if update.paid[0] else (update.latest, update.latest and update.latest.before, _ended(lane.last, update)):
-                if step is None or step.restart is None or step.restart[1] >= update.clock or after is None or after != key_of(step.restart[0]):
+            for step in (
+                update.paid[:1]
+                if update.paid[0]
+                else (
+                    update.latest,
+                    update.latest and update.latest.before,
+                    _ended(lane.last, update),
+                )
+            ):
+                if (
+                    step is None
+                    or step.restart is None
+                    or step.restart[1] >= update.clock
+                    or after is None
+                    or after != key_of(step.restart[0])
+                ):
                     continue
-                if (update.state, update.action) == (self.matching.state_key(step), self.matching.action_key(step)):
+                if (update.state, update.action) == (
+                    self.matching.state_key(step),
+                    self.matching.action_key(step),
+                ):
                     if after == key_of(step.next_state):
                         continue
                     step.updates.setdefault(None, update)
                     update.step = update.last = step
                     self.suspicions.accuse(endings.SPANS_RESET, update, self._rightly(update, step))
                     return True
-                if update.state == key_of(step.next_state) and not update.reward and update.paid[0] is None and step.lane.last is not None:
+                if (
+                    update.state == key_of(step.next_state)
+                    and not update.reward
+                    and update.paid[0] is None
+                    and step.lane.last is not None
+                ):
                     update.step = update.last = step
                     self.suspicions.accuse(endings.AUTORESET, update, update.unchanged())
                     return True
@@ -81,7 +108,13 @@ class Placement(Check):
     def _misplaced(self, update: Update, step: Step, last: Step) -> None:
         matching = self.matching
         if matching.is_transposed:
-            self.suspicions.accuse_of_value(successors.OVER_STATES, update, "the best of the next state's row", "the best of a column", update.next_value())
+            self.suspicions.accuse_of_value(
+                successors.OVER_STATES,
+                update,
+                "the best of the next state's row",
+                "the best of a column",
+                update.next_value(),
+            )
             return
         if matching.action_key(step) not in (None, update.action):
             self.suspicions.accuse(loops.OTHER_ACTION, update, update.unchanged())
@@ -91,11 +124,17 @@ class Placement(Check):
             if key is not None and observation is not None and observation != key:
                 self._strange_keys.setdefault(observation, set()).add(key)
         if step.state is not None and update.state != step.state:
-            self._first_strange = self._first_strange or (update if update.after != update.before else None)
+            self._first_strange = self._first_strange or (
+                update if update.after != update.before else None
+            )
             self.suspicions.accuse(_other_row(update, step), update, update.unchanged())
         elif update.discount and update.next_state not in (None, last.next_state):
             if not (last.terminated and not update.next_value()):
-                fault = successors.STATE_JUST_LEFT if update.next_state == step.state else successors.ANOTHER_ROW
+                fault = (
+                    successors.STATE_JUST_LEFT
+                    if update.next_state == step.state
+                    else successors.ANOTHER_ROW
+                )
                 self.suspicions.accuse(fault, update, self._rightly(update, last))
 
     def _rightly(self, update: Update, last: Step) -> Backup | None:
@@ -110,13 +149,27 @@ class Placement(Check):
             return
         if any(state in self.memory.rows[0] and {state} not in keys.values() for state in keys):
             return
-        if any(fault not in (loops.OTHER_ROW, loops.NEXT_ROW, loops.ROW_BEFORE, loops.NEVER_ADVANCED, successors.ANOTHER_ROW, successors.STATE_JUST_LEFT) for fault in self.suspicions.findings if fault.id == "wrong-state"):
+        if any(
+            fault
+            not in (
+                loops.OTHER_ROW,
+                loops.NEXT_ROW,
+                loops.ROW_BEFORE,
+                loops.NEVER_ADVANCED,
+                successors.ANOTHER_ROW,
+                successors.STATE_JUST_LEFT,
+            )
+            for fault in self.suspicions.findings
+            if fault.id == "wrong-state"
+        ):
             return
         self.suspicions.withdraw("wrong-state")
         used = [key for each in keys.values() for key in each]
         seen = {state for state, _ in self.experience.by_content}
         if len(set(used)) < len(used) or any(key in seen and key not in keys for key in used):
-            self.suspicions.accuse(tables.SHARED_KEY, self._first_strange, self._first_strange.unchanged())
+            self.suspicions.accuse(
+                tables.SHARED_KEY, self._first_strange, self._first_strange.unchanged()
+            )
 
 
 def _ended(step: Step | None, update: Update) -> Step | None:

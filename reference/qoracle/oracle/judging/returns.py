@@ -38,7 +38,9 @@ def discounts_that_give(value: float, rewards: Sequence[float]) -> Iterable[floa
         if (discounted(rewards, low) > value) != (discounted(rewards, high) > value):
             for _ in range(40):
                 middle = (low + high) / 2
-                is_left = (discounted(rewards, low) > value) != (discounted(rewards, middle) > value)
+                is_left = (discounted(rewards, low) > value) != (
+                    discounted(rewards, middle) > value
+                )
                 low, high = (low, middle) if is_left else (middle, high)
             yield round(low, 6)
 
@@ -58,23 +60,42 @@ class Windows(Check):
 
     def find_last(self, update: Update, step: Step) -> Step:
         """The step after which an update bootstraps."""
-        ends = [each for each in (update.paid[1], update.latest) if each and each.episode is step.episode and 0 < each.age - step.age < LONGEST_WINDOW]
+        ends = [
+            each
+            for each in (update.paid[1], update.latest)
+            if each and each.episode is step.episode and 0 < each.age - step.age < LONGEST_WINDOW
+        ]
         paid = update.paid[1]
-        if paid is not None and paid.lane is step.lane and update.paid[0] is step and paid.episode is not step.episode:
+        if (
+            paid is not None
+            and paid.lane is step.lane
+            and update.paid[0] is step
+            and paid.episode is not step.episode
+        ):
             self._spans_reset(update, step)
         if not self.matching.keys_are_observations or update.next_state is None:
             return paid if paid in ends and paid else step
         if paid not in ends and update.next_state == step.next_state:
             return step
-        return next((each for each in ends if each.next_state == update.next_state), paid if paid in ends and paid else step)
+        return next(
+            (each for each in ends if each.next_state == update.next_state),
+            paid if paid in ends and paid else step,
+        )
 
     def _spans_reset(self, update: Update, step: Step) -> None:
         rest = _onwards(step, LONGEST_WINDOW)
-        if rest[-1].is_last and self.learner.reads_ahead and update.paid[1] and update.paid[1].number - step.number < LONGEST_WINDOW:
+        if (
+            rest[-1].is_last
+            and self.learner.reads_ahead
+            and update.paid[1]
+            and update.paid[1].number - step.number < LONGEST_WINDOW
+        ):
             update.after_is_explained = self.has_leaked = True
             if rest[-1].terminated and self._gamma is not None:
                 update.step, update.last = step, rest[-1]
-                required = update.with_operands(rewards=[s.reward for s in rest], discount=self._gamma, terminated=True)
+                required = update.with_operands(
+                    rewards=[s.reward for s in rest], discount=self._gamma, terminated=True
+                )
                 self.suspicions.accuse(endings.SPANS_RESET, update, required)
 
     def see(self, update: Update) -> None:
@@ -85,7 +106,9 @@ class Windows(Check):
         if len(rewards) != last.age - step.age + 1 or not self.learner.reads_ahead:
             return
         self.longest, weight = max(self.longest, len(rewards)), update.discount
-        self._overlaps = self._overlaps or bool(step.previous and self.learner in step.previous.updates)
+        self._overlaps = self._overlaps or bool(
+            step.previous and self.learner in step.previous.updates
+        )
         gamma = abs(weight) ** (1 / len(rewards)) if weight else self._gamma
         if gamma is None:
             return
@@ -99,7 +122,9 @@ class Windows(Check):
     def conclude(self) -> None:
         if self.longest > 1 and not self._overlaps:
             self.suspicions.conditions[REPEATS_ACTIONS] = None
-            self.suspicions.conditions = {c: None for c in self.suspicions.conditions if not c.startswith("γ varies")}
+            self.suspicions.conditions = {
+                c: None for c in self.suspicions.conditions if not c.startswith("γ varies")
+            }
             self.longest, self.spans_steps = 1, True
             if all(_agrees(update.reward, rewards, 1.0) for update, rewards, _ in self._departing):
                 return
@@ -108,12 +133,19 @@ class Windows(Check):
         if not self._departing or self.suspicions.has("episode-leak", "update-arithmetic"):
             return
         update, rewards, _ = self._departing[0]
-        guesses = [*discounts_that_give(update.reward, rewards), *(abs(weight) ** (1 / len(each)) for _, each, weight in self._departing if weight)]
+        guesses = [
+            *discounts_that_give(update.reward, rewards),
+            *(abs(weight) ** (1 / len(each)) for _, each, weight in self._departing if weight),
+        ]
         for gamma in guesses[:8]:
             if (fault := self._named(gamma)) is not None:
                 for update, rewards, weight in self._departing:
                     is_bare = not weight
-                    self.suspicions.accuse(fault, update, update.with_operands(rewards=rewards, discount=gamma, terminated=is_bare))
+                    self.suspicions.accuse(
+                        fault,
+                        update,
+                        update.with_operands(rewards=rewards, discount=gamma, terminated=is_bare),
+                    )
                 if fault in self.suspicions.findings:
                     return
         self.suspicions.doubts[UNKNOWN_RETURN.format(update.form.site.line)] = None
@@ -129,7 +161,11 @@ class Windows(Check):
                 windows.BOOTSTRAP_FULL: lambda n: self.longest,
             }
             looking = [(len(rewards), weight) for _, rewards, weight in self._departing if weight]
-            named = (f for f, power in powers.items() if all(abs(w - gamma ** power(n)) < 1e-4 for n, w in looking))
+            named = (
+                f
+                for f, power in powers.items()
+                if all(abs(w - gamma ** power(n)) < 1e-4 for n, w in looking)
+            )
             return next(named, windows.WEIGHTS_OTHERWISE)
         sums = {
             windows.REWARDS_UNDISCOUNTED: lambda rewards: sum(rewards),
@@ -137,9 +173,17 @@ class Windows(Check):
             windows.REWARDS_LOW: lambda rewards: discounted(rewards, gamma) / (gamma or 1),
             windows.REWARDS_ONCE: lambda rewards: rewards[0] + gamma * sum(rewards[1:]),
             windows.REWARDS_REVERSED: lambda rewards: discounted(rewards[::-1], gamma),
-            windows.misdiscounted("a reward at the end of the window is left out"): lambda rewards: discounted(rewards[:-1], gamma),
+            windows.misdiscounted(
+                "a reward at the end of the window is left out"
+            ): lambda rewards: discounted(rewards[:-1], gamma),
         }
-        named = (f for f, total in sums.items() if all(abs(u.reward - total(r)) <= 1e-5 * sum(map(abs, r)) for u, r, _ in self._departing))
+        named = (
+            f
+            for f, total in sums.items()
+            if all(
+                abs(u.reward - total(r)) <= 1e-5 * sum(map(abs, r)) for u, r, _ in self._departing
+            )
+        )
         return next(named, None)
 
 
@@ -158,7 +202,7 @@ class WholeReturns(Check):
 
     def see(self, update: Update) -> None:
         end = update.latest
-        if end is None or not end.is_last and end.following is not None:
+        if end is None or (not end.is_last and end.following is not None):
             return
         self.is_late = self.is_late or (update.step is not end and update.step is not None)
         if len(self._kept) >= 10 * _MOST_KEPT:
@@ -169,7 +213,13 @@ class WholeReturns(Check):
             each = each.previous
         episode.reverse()
         rewards, matching = [step.reward for step in episode], self.matching
-        visits = [at for at, step in enumerate(episode) if step is update.step or (matching.key_of(step.state), matching.action_key(step)) == (update.state, update.action)]
+        visits = [
+            at
+            for at, step in enumerate(episode)
+            if step is update.step
+            or (matching.key_of(step.state), matching.action_key(step))
+            == (update.state, update.action)
+        ]
         cell = self.memory.cells(update.side, update.state).get(update.action)
         count = 1 + (cell.visits if cell else 0)
         # A mean of all the returns so far is a step of 1/n.
@@ -178,10 +228,25 @@ class WholeReturns(Check):
             self._kept.append(((update.reward, as_mean), [rewards[at:] for at in visits]))
 
     def conclude(self) -> None:
-        telling = [(t, tail) for targets, tails in self._kept for t in targets for tail in tails[:1] if any(tail[1:]) and t]
-        guesses = {gamma for target, tail in telling[:4] for gamma in discounts_that_give(target, tail)}
+        telling = [
+            (t, tail)
+            for targets, tails in self._kept
+            for t in targets
+            for tail in tails[:1]
+            if any(tail[1:]) and t
+        ]
+        guesses = {
+            gamma for target, tail in telling[:4] for gamma in discounts_that_give(target, tail)
+        }
         for gamma in sorted(guesses):
-            if gamma <= 1 and all(any(abs(t - discounted(tail, gamma)) <= 1e-3 * max(map(abs, tail)) + 1e-9 for t in targets for tail in tails) for targets, tails in self._kept):
+            if gamma <= 1 and all(
+                any(
+                    abs(t - discounted(tail, gamma)) <= 1e-3 * max(map(abs, tail)) + 1e-9
+                    for t in targets
+                    for tail in tails
+                )
+                for targets, tails in self._kept
+            ):
                 self.gamma = gamma
 
 

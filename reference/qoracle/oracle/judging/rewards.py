@@ -28,14 +28,22 @@ def _after(step: Step, update: Update) -> tuple[float, ...]:
 
 def _by_time(step: Step, update: Update) -> tuple[float, ...]:
     gamma = update.discount
-    return tuple(step.reward * gamma**k for k in (step.age, step.age + 1)) if gamma else (update.reward,)
+    return (
+        tuple(step.reward * gamma**k for k in (step.age, step.age + 1))
+        if gamma
+        else (update.reward,)
+    )
 
 
 _MISUSES: dict[Fault, Misuse] = {
     targets.NO_REWARD: lambda step, update: (0.0,),
-    targets.REWARD_DROPPED: lambda step, update: (0.0, step.reward * bool(update.discount))[bool(update.discount) :],
+    targets.REWARD_DROPPED: lambda step, update: (0.0, step.reward * bool(update.discount))[
+        bool(update.discount) :
+    ],
     targets.NEGATED_REWARD: lambda step, update: (-step.reward,),
-    targets.DISCOUNTED_REWARD: lambda step, u: (u.discount * step.reward if u.discount else u.reward,),
+    targets.DISCOUNTED_REWARD: lambda step, u: (
+        u.discount * step.reward if u.discount else u.reward,
+    ),
     arithmetic.OUTSIDE_BRACKET: lambda step, update: (step.reward / update.step_size,),
     targets.REWARD_BEFORE: _before,
     targets.REWARD_AFTER: _after,
@@ -69,19 +77,31 @@ class Rewards(Check):
 
     def see(self, update: Update) -> None:
         step, reward = update.step, update.reward
-        if step is None or step is not update.last or not update.step_size or update.after_is_explained:
+        if (
+            step is None
+            or step is not update.last
+            or not update.step_size
+            or update.after_is_explained
+        ):
             return
         if reward == step.reward or is_close(reward, step.reward):
             if update.paid[0] not in (None, step) and update.is_first:
                 self.suspicions.questions.add("reward-misplaced")
             if not self._possible or (not self._differing and update.count > 1000):
                 return
-        elif not self.learner.reads_ahead or reward != reward or not (update.is_first or update.paid[0]):
+        elif (
+            not self.learner.reads_ahead
+            or reward != reward
+            or not (update.is_first or update.paid[0])
+        ):
             return
         else:
             self._differing += 1
             self.are_changed_on_the_way = self.are_changed_on_the_way or bool(update.discount)
-            if self._shown is None or not self._shown.with_operands(rewards=(self._shown.step.reward,)).departs():  # type: ignore[union-attr]
+            if (
+                self._shown is None
+                or not self._shown.with_operands(rewards=(self._shown.step.reward,)).departs()
+            ):  # type: ignore[union-attr]
                 self._shown = update
             if step.reward and len(self._scales) < SEVERAL:
                 self._scales.add(float(f"{reward / step.reward:.5g}"))
@@ -90,7 +110,10 @@ class Rewards(Check):
         self._possible = {
             fault: misuse
             for fault, misuse in self._possible.items()
-            if any(is_close(reward, value) or abs(reward - value) < 1e-9 * abs(step.earned) for value in misuse(step, update))
+            if any(
+                is_close(reward, value) or abs(reward - value) < 1e-9 * abs(step.earned)
+                for value in misuse(step, update)
+            )
         }
 
     def conclude(self) -> None:
@@ -104,7 +127,10 @@ class Rewards(Check):
             possible.pop(targets.REWARD_DROPPED, None)
         if self.learner.operators.minimum is not None or self.learner.games.may_be_a_game():
             possible.pop(targets.NEGATED_REWARD, None)
-        if update.form.shared and not {f.name for f in update.form.inner} & update.form.reward_names:
+        if (
+            update.form.shared
+            and not {f.name for f in update.form.inner} & update.form.reward_names
+        ):
             possible.pop(targets.DISCOUNTED_REWARD, None)
         if not self.are_changed_on_the_way:
             possible.pop(targets.DISCOUNTED_REWARD, None)
@@ -115,7 +141,11 @@ class Rewards(Check):
             required = update.with_operands(rewards=(update.step.reward,))
             self.suspicions.accuse(next(iter(possible)), update, required)
         elif not (self.are_negated and self._scales == {-1}):
-            how = f"scaled by {min(self._scales):g}" if len(self._scales) == 1 and self._differing > self.learner.count / 2 else "shaped, clipped or given a bonus"
+            how = (
+                f"scaled by {min(self._scales):g}"
+                if len(self._scales) == 1 and self._differing > self.learner.count / 2
+                else "shaped, clipped or given a bonus"
+            )
             self.suspicions.conditions[CHANGED.format(how)] = None
 
 
@@ -126,7 +156,10 @@ class UnseenRewards(Check):
     def __init__(self, learner: "Learner") -> None:
         super().__init__(learner)
         self._own: dict[Hashable, float] = {}
-        self._paid: dict[Fault, dict[Hashable, float]] = {targets.REWARD_BEFORE: {}, targets.RUNNING_SUM: {}}
+        self._paid: dict[Fault, dict[Hashable, float]] = {
+            targets.REWARD_BEFORE: {},
+            targets.RUNNING_SUM: {},
+        }
         self._counts: Counter[object] = Counter()
         self._latest: list[tuple[Update, Hashable]] = []
         self._values: set[float] = set()
@@ -134,7 +167,9 @@ class UnseenRewards(Check):
     def see(self, update: Update) -> None:
         form = update.form
         if update.count < 100 and update.discount and not form.shared and form.inner:
-            if {factor.name for factor in form.inner} <= form.reward_names and len(form.reward_names) > len(form.inner):
+            if {factor.name for factor in form.inner} <= form.reward_names and len(
+                form.reward_names
+            ) > len(form.inner):
                 required = update.with_operands(rewards=(update.reward / update.discount,))
                 self.suspicions.accuse(targets.DISCOUNTED_REWARD, update, required)
 
@@ -142,7 +177,10 @@ class UnseenRewards(Check):
         if later.step is not None or self.matching.chain < 0.5:
             return
         counts, reward = self._counts, later.reward
-        own, before = (later.state, later.action, later.next_state), (earlier.state, earlier.action, earlier.next_state)
+        own, before = (
+            (later.state, later.action, later.next_state),
+            (earlier.state, earlier.action, earlier.next_state),
+        )
         counts["links"] += 1
         counts["changes"] += not is_close(earlier.reward, reward)
         if len(self._values) < 4 * SEVERAL:
@@ -151,7 +189,10 @@ class UnseenRewards(Check):
             (targets.REWARD_BEFORE, before, reward),
             (targets.RUNNING_SUM, own, reward - earlier.reward),
         ):
-            counts[fault] += not is_close(self._paid[fault].setdefault(key, value), value) and abs(self._paid[fault][key] - value) > 1e-9
+            counts[fault] += (
+                not is_close(self._paid[fault].setdefault(key, value), value)
+                and abs(self._paid[fault][key] - value) > 1e-9
+            )
         usual, self._own[own] = self._own.get(own, reward), reward
         if not is_close(usual, reward):
             counts["conflicts"] += 1
@@ -170,9 +211,14 @@ class UnseenRewards(Check):
         for update, usual in self._latest:
             own = update.state, update.action, update.next_state
             if counts["changes"] <= rare:
-                fault, reward = targets.LAST_REWARD, usual if len(self._values) < 4 * SEVERAL else None
+                fault, reward = (
+                    targets.LAST_REWARD,
+                    usual if len(self._values) < 4 * SEVERAL else None,
+                )
             else:
-                fault = next((each for each in self._paid if counts[each] <= rare), targets.NO_REWARD)
+                fault = next(
+                    (each for each in self._paid if counts[each] <= rare), targets.NO_REWARD
+                )
                 reward = self._paid.get(fault, {}).get(own)
             if isinstance(reward, float):
                 self.suspicions.accuse(fault, update, update.with_operands(rewards=(reward,)))

@@ -148,7 +148,9 @@ def _in_names(leaf: Node) -> str:
     return f"({text})" if _NEEDS_BRACKETS.search(outside.replace(" * ", "")) else text
 
 
-def _shown(node: Node, leaf: Callable[[Node], str], signs: dict[str, str], whole_totals: bool) -> str:
+def _shown(
+    node: Node, leaf: Callable[[Node], str], signs: dict[str, str], whole_totals: bool
+) -> str:
     def show(each: Node, rank: int) -> str:
         if not each.children or (each.kind == "total" and not whole_totals):
             return leaf(each)

@@ -50,7 +50,10 @@ def steering_for(learners: Sequence[Learner], experience: Experience) -> Steerin
 
 
 def take_from_steered_run(
-    learners: Sequence[Learner], steered: Sequence[Learner], untaken: Sequence[object], own: Experience
+    learners: Sequence[Learner],
+    steered: Sequence[Learner],
+    untaken: Sequence[object],
+    own: Experience,
 ) -> None:
     """Keep what the steered run shows of forced endings, and of what was suspected already.
 
@@ -58,20 +61,31 @@ def take_from_steered_run(
     """
     for other in steered:
         same = [each for each in learners if table_name(each) == table_name(other)]
-        learner = next((each for each in same if rule_of(each) == rule_of(other)), next(iter(same), None))
+        learner = next(
+            (each for each in same if rule_of(each) == rule_of(other)), next(iter(same), None)
+        )
         if learner is None:
             continue
         questions, suspicions = _questions(learner), learner.suspicions
         suspicions.exercised |= other.suspicions.exercised & {"truncation"}
-        if endings_note := [text for text in other.suspicions.conditions if "terminal mask" in text]:
+        if endings_note := [
+            text for text in other.suspicions.conditions if "terminal mask" in text
+        ]:
             suspicions.conditions |= dict.fromkeys(endings_note)
         if "action-timing" in questions and other.operators.rules:
             learner.operators.rules = other.operators.rules
         for fault, finding in other.suspicions.findings.items():
             ending = finding.witness.inputs.get("steered_ending")
-            if ending == "truncated" and own.count("cut") > 1 and not own.count("truncated") and _is_capped(own):
+            if (
+                ending == "truncated"
+                and own.count("cut") > 1
+                and not own.count("truncated")
+                and _is_capped(own)
+            ):
                 suspicions.conditions[CAPPED_FIRST] = None
-            elif _counts(fault, ending, questions, bool(untaken), own) and not suspicions.has(fault.id):
+            elif _counts(fault, ending, questions, bool(untaken), own) and not suspicions.has(
+                fault.id
+            ):
                 suspicions.findings[fault] = _marked(finding, ending, own)
 
 
@@ -79,7 +93,9 @@ def _is_capped(own: Experience) -> bool:
     return own.endings["cut", own.longest] > 1
 
 
-def _counts(fault: Fault, ending: str | None, questions: set[str], has_untaken: bool, own: Experience) -> bool:
+def _counts(
+    fault: Fault, ending: str | None, questions: set[str], has_untaken: bool, own: Experience
+) -> bool:
     if ending == "terminated" and not any(lane.model for lane in own.lanes.values()):
         # The state is not really terminal, and an untaken branch may be the one that knows that.
         return fault is endings.PAST_TERMINAL and not has_untaken
@@ -92,7 +108,11 @@ def _marked(finding: Finding, ending: str | None, own: Experience) -> Finding:
     if ending is not None:
         what = "a time limit" if ending == "truncated" else "a termination"
         is_met = own.count(ending) > 0
-        note = f"steered into {what}, which the script's own run {'also' if is_met else 'never'} met"
+        note = (
+            f"steered into {what}, which the script's own run {'also' if is_met else 'never'} met"
+        )
     inputs = {name: value for name, value in witness.inputs.items() if name != "steered_ending"}
     inputs |= {"steered": True, "met_in_own_run": is_met}
-    return replace(finding, witness=replace(witness, summary=f"{witness.summary} ({note})", inputs=inputs))
+    return replace(
+        finding, witness=replace(witness, summary=f"{witness.summary} ({note})", inputs=inputs)
+    )

@@ -71,7 +71,9 @@ class StepLoop(Check):
     def place(self, update: Update) -> Update | None:
         """Settle whether an update is a step's own. Returns that of the step just before."""
         at, last = self._at, self._last
-        update.is_first = len(update.passes) > at and (last is None or last.passes[at] != update.passes[at])
+        update.is_first = len(update.passes) > at and (
+            last is None or last.passes[at] != update.passes[at]
+        )
         if not update.is_first or last is None or last.passes[at + 1] != update.passes[at + 1]:
             return None
         return last if last.next_state == update.state and last.discount else None
@@ -117,8 +119,14 @@ class StepLoop(Check):
         elif not last.discount:
             counts["masked"] += 1
             before = self._went_on.get((last.state, last.action))
-            if before is not None and age == self._longest and round(last.reward, 9) in self._rewards:
-                required = self.learner.with_next_row(last, before.next_state, discount=before.discount)
+            if (
+                before is not None
+                and age == self._longest
+                and round(last.reward, 9) in self._rewards
+            ):
+                required = self.learner.with_next_row(
+                    last, before.next_state, discount=before.discount
+                )
                 if required is not None and required.departs():
                     self._shown[age] = last, required
         else:
@@ -135,7 +143,9 @@ class StepLoop(Check):
             return
         is_unseen = not self.memory.cells(update.side, update.state)
         fault = successors.TRIED_ONLY if is_unseen else endings.BOOTSTRAP_DROPPED
-        required = self.learner.with_next_row(last, update.state, discount=self.learner.parameters.gamma)
+        required = self.learner.with_next_row(
+            last, update.state, discount=self.learner.parameters.gamma
+        )
         if required is not None and required.departs():
             self._counts[fault.id] += 1
             self._shown.setdefault(fault, (last, required))
@@ -145,20 +155,31 @@ class StepLoop(Check):
         real = self._went_on.get((update.state, update.action))
         if real is None or not update.discount:
             return
-        for name, fault in (("next_state", successors.ANOTHER_ROW), ("reward", targets.REWARD_OF_ANOTHER_STEP)):
+        for name, fault in (
+            ("next_state", successors.ANOTHER_ROW),
+            ("reward", targets.REWARD_OF_ANOTHER_STEP),
+        ):
             used, remembered, latest = (getattr(each, name) for each in (update, real, last))
             if remembered != latest:
                 self._counts[f"telling {name}"] += 1
                 if used == latest:
                     self._counts[f"latest {name}"] += 1
-                    row = self.learner.with_next_row(update, real.next_state, rewards=(real.reward,))
+                    row = self.learner.with_next_row(
+                        update, real.next_state, rewards=(real.reward,)
+                    )
                     if fault not in self._shown and row is not None and row.departs():
                         self._shown[fault] = update, row
 
     def conclude(self) -> None:
         counts = self._counts
-        for name, fault in (("next_state", successors.ANOTHER_ROW), ("reward", targets.REWARD_OF_ANOTHER_STEP)):
-            if counts[f"latest {name}"] >= max(_MANY, 0.99 * counts[f"telling {name}"]) and fault in self._shown:
+        for name, fault in (
+            ("next_state", successors.ANOTHER_ROW),
+            ("reward", targets.REWARD_OF_ANOTHER_STEP),
+        ):
+            if (
+                counts[f"latest {name}"] >= max(_MANY, 0.99 * counts[f"telling {name}"])
+                and fault in self._shown
+            ):
                 self.suspicions.accuse(fault, *self._shown[fault])
         # A loop that goes on past each end, starting afresh within itself, has no episodes to see.
         if counts["episodes"] >= SEVERAL:
@@ -183,7 +204,9 @@ class StepLoop(Check):
             is_acted_in = update.next_state in self._inner or self.memory.starts_off_zero
             if ending.earliest < longest and is_acted_in and ending.restarts_there < ending.times:
                 if self._always_ends(ending):
-                    self.suspicions.accuse(endings.PAST_TERMINAL, update, update.with_operands(terminated=True))
+                    self.suspicions.accuse(
+                        endings.PAST_TERMINAL, update, update.with_operands(terminated=True)
+                    )
 
     def _always_ends(self, ending: _Ending) -> bool:
         """Episodes that end at random would not do so every time after one transition."""
@@ -193,23 +216,60 @@ class StepLoop(Check):
     def _conclude_last_steps(self) -> None:
         counts, update = self._counts, self._last
         assert update is not None
-        ends_somehow = self.learner.masked_count > FIRST_WRITES_UNSURE or self.learner.endings.dead_ends(1)
+        ends_somehow = (
+            self.learner.masked_count > FIRST_WRITES_UNSURE or self.learner.endings.dead_ends(1)
+        )
         idle = counts["idle at the end"]
-        if not ends_somehow and len(self._lengths) > SEVERAL and idle >= counts["episodes"] - self._lengths[self._longest]:
+        if (
+            not ends_somehow
+            and len(self._lengths) > SEVERAL
+            and idle >= counts["episodes"] - self._lengths[self._longest]
+        ):
             observed = "episodes whose last pass of the loop makes none"
-            self.suspicions.accuse_of_value(endings.LAST_STEP_DROPPED, update, "an update for the step that ends an episode", observed, idle)
+            self.suspicions.accuse_of_value(
+                endings.LAST_STEP_DROPPED,
+                update,
+                "an update for the step that ends an episode",
+                observed,
+                idle,
+            )
 
     def _conclude_skips(self) -> None:
         counts, update = self._counts, self._last
         missing = counts["gaps"] + counts["idle at the end"]
-        if update is not None and update.form.site.is_guarded and missing >= _MANY and not counts["falls"]:
-            self.suspicions.accuse_of_value(loops.skipped("steps that would lower a value"), update, "an update for each step", "steps that have none", missing)
-        elif update is not None and counts["bypassed"] >= max(_MANY, counts["gaps"] / 2) and not counts["planned"]:
-            untried = {a for read in self.memory.reads.values() for a in read.row()} - self.memory.actions
+        if (
+            update is not None
+            and update.form.site.is_guarded
+            and missing >= _MANY
+            and not counts["falls"]
+        ):
+            self.suspicions.accuse_of_value(
+                loops.skipped("steps that would lower a value"),
+                update,
+                "an update for each step",
+                "steps that have none",
+                missing,
+            )
+        elif (
+            update is not None
+            and counts["bypassed"] >= max(_MANY, counts["gaps"] / 2)
+            and not counts["planned"]
+        ):
+            untried = {
+                a for read in self.memory.reads.values() for a in read.row()
+            } - self.memory.actions
             kinds = {
                 "steps that would lower a value": not counts["falls"],
-                f"steps that take action {self.suspicions.name_of(min(untried, default=0))}": bool(untried),
+                f"steps that take action {self.suspicions.name_of(min(untried, default=0))}": bool(
+                    untried
+                ),
                 "steps that pay 0": 0 not in self._rewards,
             }
             if kind := next((kind for kind, holds in kinds.items() if holds), None):
-                self.suspicions.accuse_of_value(loops.skipped(kind), update, "an update for each step", "steps that have none", counts["bypassed"])
+                self.suspicions.accuse_of_value(
+                    loops.skipped(kind),
+                    update,
+                    "an update for each step",
+                    "steps that have none",
+                    counts["bypassed"],
+                )

@@ -60,7 +60,9 @@ class Strays(Check):
         # Setting a terminal state's row is a mask by other means, and faint traces are not sent.
         if update.state in self._terminal or (update.spread and abs(held - cell.value) < 1e-4):
             return
-        shown = Backup(update.state, update.action, cell.value, held, 0.0, 0.0, (0.0,), (), source=self.source)
+        shown = Backup(
+            update.state, update.action, cell.value, held, 0.0, 0.0, (0.0,), (), source=self.source
+        )
         if held == cell.first_value:
             self._wiped = self.memory.rows
             self.memory.forget()
@@ -78,7 +80,9 @@ class Strays(Check):
             return
         pairs = [(shown.before, shown.after) for _, shown in self._jumps]
         ratios = {round(after / before, 6) for before, after in pairs[:SEVERAL] if before}
-        shrinks = len(pairs) >= 2 * SEVERAL and all(0 <= after / before < 1 for before, after in pairs if before)
+        shrinks = len(pairs) >= 2 * SEVERAL and all(
+            0 <= after / before < 1 for before, after in pairs if before
+        )
         is_scaled = len(pairs) >= SEVERAL and (shrinks or len(ratios) == 1)
         if is_scaled or self.source or self.learner.is_probed:
             self._accuse(tables.TABLE_REWRITTEN, *self._jumps[0])
@@ -90,7 +94,9 @@ class Strays(Check):
         update, shown, episodes = self.wipes[-1]
         if len(self.wipes) >= SEVERAL and not self._kept:
             self._accuse(tables.WRITE_LOST, update, shown)
-        elif self.learner.is_probed or (len(self.wipes) >= SEVERAL and episodes <= 3 * len(self.wipes)):
+        elif self.learner.is_probed or (
+            len(self.wipes) >= SEVERAL and episodes <= 3 * len(self.wipes)
+        ):
             self._accuse(tables.TABLE_RESET, *self.wipes[0][:2])
 
     def _accuse(self, fault: Fault, update: Update, shown: Backup) -> None:

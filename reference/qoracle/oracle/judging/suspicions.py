@@ -42,12 +42,20 @@ class Suspicions:
         if required is None or not required.departs():
             self.unwitnessed.add(fault)
             return
-        arithmetic = update.arithmetic() if required.after == update.after and fault is not INTEGERS else ""
+        arithmetic = (
+            update.arithmetic() if required.after == update.after and fault is not INTEGERS else ""
+        )
         if finding := verified(fault, self._in_words(update, required), arithmetic):
             self.findings[fault] = _with_steering(finding, required.transition or update.last)
 
     def accuse_of_value(
-        self, fault: Fault, update: Update, required: str, observed: str, value: float, **inputs: Any
+        self,
+        fault: Fault,
+        update: Update,
+        required: str,
+        observed: str,
+        value: float,
+        **inputs: Any,
     ) -> None:
         """The same, where what is required is no single number."""
         shown = witness_of(self._in_words(update, update.with_operands()))
@@ -67,15 +75,32 @@ class Suspicions:
         name, step = self.name_of, backup.transition or update.step
         if step is None:
             after = None if update.next_state is None else name(update.next_state)
-            shown = Transition(update.count, name(backup.state), name(backup.action), update.reward, after)
+            shown = Transition(
+                update.count, name(backup.state), name(backup.action), update.reward, after
+            )
             shown.unit, shown.terminated = "update", backup.terminated
         else:
             end = step if backup.transition else update.last or step
-            state, after = _observed(step.state, backup.state), _observed(end.next_state, update.next_state)
+            state, after = (
+                _observed(step.state, backup.state),
+                _observed(end.next_state, update.next_state),
+            )
             action = step.action if type(step.action) is int else backup.action
-            shown = Transition(step.number, name(state), name(action), step.reward, None if after is None else name(after))
-            shown.terminated, shown.truncated, shown.setting = end.terminated, end.truncated, step.setting
-        return replace(backup, state=name(backup.state), action=name(backup.action), transition=shown)
+            shown = Transition(
+                step.number,
+                name(state),
+                name(action),
+                step.reward,
+                None if after is None else name(after),
+            )
+            shown.terminated, shown.truncated, shown.setting = (
+                end.terminated,
+                end.truncated,
+                step.setting,
+            )
+        return replace(
+            backup, state=name(backup.state), action=name(backup.action), transition=shown
+        )
 
     def rename(self, finding: Finding, fault: Fault) -> None:
         """The same witness, under the fault that the whole run shows it to be."""
@@ -88,7 +113,9 @@ class Suspicions:
 
     def withdraw(self, *ids: str) -> None:
         """Drop findings that are only the echo of another."""
-        self.findings = {fault: each for fault, each in self.findings.items() if fault.id not in ids}
+        self.findings = {
+            fault: each for fault, each in self.findings.items() if fault.id not in ids
+        }
         self.unwitnessed = {fault for fault in self.unwitnessed if fault.id not in ids}
 
 
@@ -100,5 +127,8 @@ def _observed(observation: Hashable, key: Hashable) -> Hashable:
 def _with_steering(finding: Finding, step: Transition | None) -> Finding:
     if not isinstance(step, Step) or not step.remark & records.STEERED_END:
         return finding
-    inputs = {**finding.witness.inputs, "steered_ending": "terminated" if step.terminated else "truncated"}
+    inputs = {
+        **finding.witness.inputs,
+        "steered_ending": "terminated" if step.terminated else "truncated",
+    }
     return replace(finding, witness=replace(finding.witness, inputs=inputs))

@@ -66,7 +66,11 @@ class Traces(Check):
         self._visited[own] = alpha
 
     def _see_spread(self, update: Update, spread: dict[Pair, tuple[float, float, float]]) -> None:
-        own, begins, before = (update.state, update.action), self._begins_episode(update), self._traces
+        own, begins, before = (
+            (update.state, update.action),
+            self._begins_episode(update),
+            self._traces,
+        )
         if update.after_is_explained or not update.step_size:
             return
         others = [pair for pair in spread if pair != own and spread[pair][0]]
@@ -87,8 +91,14 @@ class Traces(Check):
             self._see_fading(update, before, now, own)
         self._hold_to_specification(update, others[0], now[others[0]])
 
-    def _see_fading(self, update: Update, before: dict[Pair, float], now: dict[Pair, float], own: Pair) -> None:
-        ratios = {pair: now[pair] / e for pair, e in before.items() if e > _FAINT and pair in now and pair != own}
+    def _see_fading(
+        self, update: Update, before: dict[Pair, float], now: dict[Pair, float], own: Pair
+    ) -> None:
+        ratios = {
+            pair: now[pair] / e
+            for pair, e in before.items()
+            if e > _FAINT and pair in now and pair != own
+        }
         if not ratios:
             return
         slowest, fastest = max(ratios, key=ratios.__getitem__), min(ratios, key=ratios.__getitem__)
@@ -101,7 +111,10 @@ class Traces(Check):
         elif gamma:
             self.suspicions.parameters.setdefault("lambda", round(min(ratio / gamma, 1.0), 4))
         faded, alpha = ratio * before.get(own, 0.0), self.step_size
-        if all(abs(now[own] - e) > _DRIFT * e for e in (1, 1 + faded, 1 + (1 - alpha) * faded, max(1, faded))):
+        if all(
+            abs(now[own] - e) > _DRIFT * e
+            for e in (1, 1 + faded, 1 + (1 - alpha) * faded, max(1, faded))
+        ):
             self._note(windows.REVISITED_TRACE, update, own, 1 + faded)
 
     def _note(self, fault: Fault, update: Update, pair: Pair, trace: float) -> None:
@@ -114,7 +127,14 @@ class Traces(Check):
         assert update.spread is not None
         _, before, after = update.spread[pair]
         estimate = update.trace[1] if update.trace else update.before
-        return update.with_operands(state=pair[0], action=pair[1], before=before, after=after, step_size=update.step_size / self._own_trace(update), trace=(trace, estimate))
+        return update.with_operands(
+            state=pair[0],
+            action=pair[1],
+            before=before,
+            after=after,
+            step_size=update.step_size / self._own_trace(update),
+            trace=(trace, estimate),
+        )
 
     def _own_trace(self, update: Update) -> float:
         return update.step_size / (self.step_size or update.step_size)
@@ -132,8 +152,23 @@ class Traces(Check):
         for fault, (update, pair, trace) in self._odd.items():
             if fault is windows.ONLY_CURRENT_CELL:
                 if is_steady and not self.is_used and self._counts["rises"] >= SEVERAL:
-                    self.suspicions.accuse_of_value(fault, update, "every cell with a trace moves", "one cell moves, by a step of", trace)
+                    self.suspicions.accuse_of_value(
+                        fault,
+                        update,
+                        "every cell with a trace moves",
+                        "one cell moves, by a step of",
+                        trace,
+                    )
             elif fault is loops.WHOLE_ROW and self._counts[fault] < self.learner.count / 4:
                 continue
-            elif fault.id != "trace-decay" or (self._counts[fault] >= SEVERAL and (is_steady or self._counts[fault] > self._counts["steps"] * 0.9 and fault is windows.FADES_TOO_SLOWLY)):
+            elif fault.id != "trace-decay" or (
+                self._counts[fault] >= SEVERAL
+                and (
+                    is_steady
+                    or (
+                        self._counts[fault] > self._counts["steps"] * 0.9
+                        and fault is windows.FADES_TOO_SLOWLY
+                    )
+                )
+            ):
                 self.suspicions.accuse(fault, update, self._required(update, pair, trace))

@@ -88,10 +88,33 @@ class Update(Backup):
     def __init__(
         self, record: Any, form: Form, latest: Step | None, paid: tuple[Step | None, Step | None]
     ) -> None:
-        _, _, self.side, self.state, self.action, held, self.after, _, numbers, reads, mark, _, self.turns, self.passes = record
-        self.form, self.held, self.numbers, self.latest, self.paid = form, held, numbers, latest, paid
+        (
+            _,
+            _,
+            self.side,
+            self.state,
+            self.action,
+            held,
+            self.after,
+            _,
+            numbers,
+            reads,
+            mark,
+            _,
+            self.turns,
+            self.passes,
+        ) = record
+        self.form, self.held, self.numbers, self.latest, self.paid = (
+            form,
+            held,
+            numbers,
+            latest,
+            paid,
+        )
         self.is_of_a_reset = mark < 0
-        self.reads = (_new(Read, reads[0]),) if len(reads) == 1 else [_new(Read, read) for read in reads]
+        self.reads = (
+            (_new(Read, reads[0]),) if len(reads) == 1 else [_new(Read, read) for read in reads]
+        )
         self.step = self.last = self.transition = self.spread = self.weights = self.trace = None
         self.terminated = self.is_first = self.is_linked = self.is_misplaced = False
         self.after_is_explained, self.bootstrapping = False, None
@@ -125,9 +148,16 @@ class Update(Backup):
         if len(weights) > 1:
             self.next_values = [self.value_of(leaf) for leaf in self.form.nexts]
             self.weights = [weight / total if total else 0.0 for weight in weights]
-        elif read.values and read.floor is None and read.operator in ("max", "min") and read.value == read.value:
+        elif (
+            read.values
+            and read.floor is None
+            and read.operator in ("max", "min")
+            and read.value == read.value
+        ):
             values = read.values
-            self.next_values = values if (whole := sum(values)) == whole else list(read.row().values())
+            self.next_values = (
+                values if (whole := sum(values)) == whole else list(read.row().values())
+            )
             if read.operator == "min":
                 self.better = min
         else:

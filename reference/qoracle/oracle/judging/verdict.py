@@ -42,7 +42,7 @@ def table_name(learner: Learner) -> str:
 
 def is_learner(learner: Learner) -> bool:
     """Whether a table holds action values. Programs also keep counts, boards and state values."""
-    if len(learner.memory.rows[0]) < 2 and not learner.matched_count or not learner.count:
+    if (len(learner.memory.rows[0]) < 2 and not learner.matched_count) or not learner.count:
         return False
     is_tied = learner.matched_count > learner.count / 2
     if not learner.reads_ahead:
@@ -54,7 +54,9 @@ def is_learner(learner: Learner) -> bool:
     if is_sweep and (suspicions.findings or suspicions.doubts):
         return False
     rows = any(update.read and update.read.values for _, update in learner.usual.values())
-    return rows or (bool(operators.rules) and not suspicions.findings and learner.parameters.highest_alpha < 1)
+    return rows or (
+        bool(operators.rules) and not suspicions.findings and learner.parameters.highest_alpha < 1
+    )
 
 
 def chosen(learners: Sequence[Learner], wanted: str | None) -> list[Learner]:
@@ -67,7 +69,9 @@ def chosen(learners: Sequence[Learner], wanted: str | None) -> list[Learner]:
     named = [each for each in found if table_name(each).rpartition(".")[2] == last]
     names = sorted({table_name(each) for each in found})
     if not named and len(names) > 1:
-        raise InputError(f"no table is written under the name {wanted!r}; there are {', '.join(names)}")
+        raise InputError(
+            f"no table is written under the name {wanted!r}; there are {', '.join(names)}"
+        )
     index = re.search(r"\[(\d+)\]$", wanted)
     return [named[int(index[1])]] if index and int(index[1]) < len(named) else named or found
 
@@ -103,7 +107,9 @@ def findings_of(learners: Sequence[Learner]) -> tuple[Finding, ...]:
     return tuple(first.values())
 
 
-def report_on(learners: Sequence[Learner], claim: Claim, untaken: Sequence[tuple[str, int]]) -> Report:
+def report_on(
+    learners: Sequence[Learner], claim: Claim, untaken: Sequence[tuple[str, int]]
+) -> Report:
     """One report on the runs of one learner, or on several learners that are each judged alone."""
     findings = findings_of(learners)
     following = [each for each in learners if rule_of(each) == claim.rule]
@@ -113,22 +119,44 @@ def report_on(learners: Sequence[Learner], claim: Claim, untaken: Sequence[tuple
     alike = [each for each in learners if rule_of(each) == rule]
     count = sum(each.count for each in alike)
     conditions = [text for each in alike for text in each.suspicions.conditions]
-    doubts = [text for each in alike for text in each.suspicions.doubts] + _doubts(main, alike, claim)
+    doubts = [text for each in alike for text in each.suspicions.doubts] + _doubts(
+        main, alike, claim
+    )
     exercised = {what for each in alike for what in each.suspicions.exercised}
     unexercised = _unexercised(main, exercised, untaken)
     if not main.matching.has_steps:
         conditions.append(ON_TRUST)
-    elif unexercised and not main.is_probed and not conditions and unexercised[0] in EXERCISES.values():
+    elif (
+        unexercised
+        and not main.is_probed
+        and not conditions
+        and unexercised[0] in EXERCISES.values()
+    ):
         conditions.append("It is right on the steps that were seen, which leave an ending untried.")
     verdict: Verdict = "right-if" if conditions else "right"
     summary = f"{rule}{''.join(f', {text},' for text in main.suspicions.style)} explains all {count:,} updates judged."
     if findings:
-        verdict, summary = "wrong", f"{sum(each.count for each in learners):,} updates were judged against {rule}."
+        verdict, summary = (
+            "wrong",
+            f"{sum(each.count for each in learners):,} updates were judged against {rule}.",
+        )
     elif doubts:
-        verdict, summary = "inconclusive", f"{count:,} updates were seen, and they do not decide it."
+        verdict, summary = (
+            "inconclusive",
+            f"{count:,} updates were seen, and they do not decide it.",
+        )
     elif rule != claim.rule:
-        verdict, summary = "different-rule", f"this is {rule}, not {claim.rule}; it explains all {count:,} updates judged."
-    others = sorted({f"{table_name(each)} follows {rule_of(each)}" for each in learners if rule_of(each) != rule})
+        verdict, summary = (
+            "different-rule",
+            f"this is {rule}, not {claim.rule}; it explains all {count:,} updates judged.",
+        )
+    others = sorted(
+        {
+            f"{table_name(each)} follows {rule_of(each)}"
+            for each in learners
+            if rule_of(each) != rule
+        }
+    )
     summary += f" Beside it, {', and '.join(others)}." if others else ""
     update, parameters = usual_update(main), main.parameters
     gamma = abs(parameters.gamma) if main.reads_ahead else main.returns.gamma
@@ -159,7 +187,9 @@ def _doubts(main: Learner, alike: Sequence[Learner], claim: Claim) -> list[str]:
     if sum(each.count for each in alike) < FEWEST_UPDATES:
         return [_TOO_FEW]
     unwitnessed = {fault for each in alike for fault in each.suspicions.unwitnessed}
-    if lurking := [f.message for f in unwitnessed if f.id not in _MAY_BE_HARMLESS and f is not ALPHA_SKIPPED]:
+    if lurking := [
+        f.message for f in unwitnessed if f.id not in _MAY_BE_HARMLESS and f is not ALPHA_SKIPPED
+    ]:
         return [_LURKING.format(min(lurking))]
     if not main.reads_ahead and claim.rule == "monte-carlo":
         return [_UNVERIFIED_RETURNS] * all(each.returns.gamma is None for each in alike)
@@ -168,7 +198,9 @@ def _doubts(main: Learner, alike: Sequence[Learner], claim: Claim) -> list[str]:
     return []
 
 
-def _unexercised(main: Learner, exercised: set[str], untaken: Sequence[tuple[str, int]]) -> tuple[str, ...]:
+def _unexercised(
+    main: Learner, exercised: set[str], untaken: Sequence[tuple[str, int]]
+) -> tuple[str, ...]:
     lanes = main.experience.lanes.values()
     wanted = ["termination"] * main.reads_ahead
     if main.reads_ahead and any(lane.has_time_limit for lane in lanes):

@@ -40,7 +40,9 @@ def is_after_training(error: BaseException, updates: list[Stack]) -> bool:
     failed = _stack(traceback.walk_tb(error.__traceback__))
     if any(kind.__name__ in _OF_THE_MACHINE for kind in type(error).__mro__):
         return True
-    if any(name in file or function == "render" for file, function, _ in failed for name in _DISPLAYS):
+    if any(
+        name in file or function == "render" for file, function, _ in failed for name in _DISPLAYS
+    ):
         return True
     return not any(
         first <= min(line, failed[function]) and max(line, failed[function]) <= last

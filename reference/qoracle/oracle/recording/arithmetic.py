@@ -66,7 +66,12 @@ def _maker(template: str, literals: tuple[bool, ...]) -> Callable[[int], Callabl
         return lambda site: _product
     variable = [index for index, is_literal in enumerate(literals) if not is_literal]
     source = _SOURCE.format(
-        FLOAT=FLOAT, SCALAR=SCALAR, READ_WEIGHT=READ_WEIGHT, HEAVIEST=HEAVIEST, CALC=CALC, CALC_WEIGHT=CALC_WEIGHT,
+        FLOAT=FLOAT,
+        SCALAR=SCALAR,
+        READ_WEIGHT=READ_WEIGHT,
+        HEAVIEST=HEAVIEST,
+        CALC=CALC,
+        CALC_WEIGHT=CALC_WEIGHT,
         template=template,
         operands=", ".join(f"x{index}" for index in range(len(literals))),
         lookups="; ".join(f"n{index} = get(id(x{index}), PLAIN)" for index in variable),

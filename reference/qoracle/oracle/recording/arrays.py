@@ -43,7 +43,7 @@ def record_many(
     try:
         if array.ndim and key is EVERY and (trace := _trace_in(note, array)) is not None:
             finish = _spread(site, array, note, trace)
-        elif note[1] >= READ_WEIGHT and note[2] >= CALC or _is_single(array, key):
+        elif (note[1] >= READ_WEIGHT and note[2] >= CALC) or _is_single(array, key):
             finish = _batch(site, array, key, value, note)
     except Exception:
         stream.fail()
@@ -80,14 +80,21 @@ def _batch(site: int, array: Any, key: Any, value: Any, note: Note) -> Callable[
         if is_recorded and len(held) > 1 and _is_one_state(key):
             table = locate(array, ())[1]
             assert table is not None
-            stream.add((records.REMARK, "shared", (table.number, *(table.cell(c)[0] for c in cells[:2]))))
+            stream.add(
+                (records.REMARK, "shared", (table.number, *(table.cell(c)[0] for c in cells[:2])))
+            )
 
     return finish
 
 
 def _is_one_state(key: Any) -> bool:
     """In `q[(x, y), action]` NumPy takes the state for a list of two rows."""
-    return type(key) is tuple and len(key) == 2 and type(key[0]) is tuple and not hasattr(key[1], "__len__")
+    return (
+        type(key) is tuple
+        and len(key) == 2
+        and type(key[0]) is tuple
+        and not hasattr(key[1], "__len__")
+    )
 
 
 def _reads_table(note: Note) -> bool:

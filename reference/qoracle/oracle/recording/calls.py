@@ -60,7 +60,9 @@ def _following(follow: Follower) -> Call:
         owner = getattr(function, "__self__", None)
         if owner is not None and types[type(owner)] != OTHER:
             args = (owner, *args)
-        elif not args or id(result) in notes and result is not args[0] and function not in _ITERATING:
+        elif not args or (
+            id(result) in notes and result is not args[0] and function not in _ITERATING
+        ):
             return result
         try:
             return follow(site, result, args, named)
@@ -76,7 +78,11 @@ def _summing(operator: str) -> Follower:
 
     def follow(site: int, result: Any, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         first, sort = args[0], types[type(result)]
-        if is_best and len(args) > 1 and (types[type(first)] in NUMBERS or not getattr(first, "ndim", 1)):
+        if (
+            is_best
+            and len(args) > 1
+            and (types[type(first)] in NUMBERS or not getattr(first, "ndim", 1))
+        ):
             note = of_terms(operator, args)
             return result if note is None else noted(result, *note)
         if sort == OTHER and isinstance(result, tuple) and hasattr(result, "indices"):
@@ -84,7 +90,7 @@ def _summing(operator: str) -> Follower:
             return result
         if sort == ARRAY and result.ndim and types[type(first)] == ARRAY:
             axis = named.get("axis", named.get("dim", args[1] if len(args) > 1 else None))
-            if id(first) not in notes and first.ndim < 2 or type(axis) is not int:
+            if (id(first) not in notes and first.ndim < 2) or type(axis) is not int:
                 return result
             origin = get(id(first)) or (first, READ_WEIGHT, ROOT, None)
             return noted(result, origin[1], ALONG, operator, first, origin, axis % first.ndim)
@@ -102,10 +108,19 @@ def _summing(operator: str) -> Follower:
         if is_best and "initial" in named:
             terms = [(result, *note), (named["initial"], 0, 0)]
             note = note[0] + READ_WEIGHT, PICKED, operator, terms, None
-        if operator == "sum" and len(args) > 1 and types[type(first)] != ARRAY and note[1] == PICKED:
+        if (
+            operator == "sum"
+            and len(args) > 1
+            and types[type(first)] != ARRAY
+            and note[1] == PICKED
+        ):
             note = *note[:3], [*note[3], note_of(args[1])], None
         result = noted(result, *note)
-        return chosen(site, note, result, None) if is_best and note[1] in (REDUCED, PICKED, ALONG) else result
+        return (
+            chosen(site, note, result, None)
+            if is_best and note[1] in (REDUCED, PICKED, ALONG)
+            else result
+        )
 
     return follow
 
@@ -120,7 +135,10 @@ def _by_key(site: int, function: Call, items: Any, named: dict[str, Any]) -> Any
     """`max(actions, key=…)` chooses by the values that its key gives."""
     key, scores = named["key"], []
     row = getattr(key, "__self__", None)
-    is_lookup = types[type(row)] == CONTAINER and getattr(key, "__name__", "") in ("get", "__getitem__")
+    is_lookup = types[type(row)] == CONTAINER and getattr(key, "__name__", "") in (
+        "get",
+        "__getitem__",
+    )
 
     def noting(action: Any) -> Any:
         score = key(action)
@@ -185,7 +203,7 @@ def _unchanged(site: int, result: Any, args: tuple[Any, ...], named: dict[str, A
         if len(args) > 1 and sort == ARRAY:
             return noted(result, READ_WEIGHT, CELL, source, args[1] if len(args) == 2 else args[1:])
         return noted(result, *element(source, note, ())[1:]) if note[1] else result
-    is_vector = note[2] == VIEW or getattr(source, "ndim", 1) == 1 and hasattr(source, "__len__")
+    is_vector = note[2] == VIEW or (getattr(source, "ndim", 1) == 1 and hasattr(source, "__len__"))
     if made == ARRAY and sort == ARRAY and not is_vector and result.shape == source.shape:
         return noted(result, *note[1:]) if note[2] >= CALC else result
     if not is_vector or len(source) > LONGEST_ROW or isinstance(source, str):
@@ -197,7 +215,9 @@ def _unchanged(site: int, result: Any, args: tuple[Any, ...], named: dict[str, A
     if type(result) in _SEQUENCES and note[1] and len(result) == len(source):
         if note[2] == VIEW:
             return type(result)(each(source))
-        return type(result)([noted(v, *t[1:]) if t[1] else v for v, t in zip(result, parts(source))])
+        return type(result)(
+            [noted(v, *t[1:]) if t[1] else v for v, t in zip(result, parts(source))]
+        )
     if made == ARRAY and result.ndim == 1 and len(result) == len(source):
         return listed(result, list(each(source)))
     return result
@@ -211,7 +231,10 @@ def _sorted(site: int, result: Any, args: tuple[Any, ...], named: dict[str, Any]
     if types[type(result)] == FRAME:
         return frames.selected(source, result)
     low, high = min(result), max(result)
-    operators = ["max" if v == high and at else "min" if v == low else "median" for at, v in enumerate(result)]
+    operators = [
+        "max" if v == high and at else "min" if v == low else "median"
+        for at, v in enumerate(result)
+    ]
     if result[0] == high and (named.get("reverse") or len(args) > 1 or len(result) == 1):
         operators[0] = "max"
     ranked = [noted(v, *summary_note(name, source) or ()) for v, name in zip(result, operators)]
@@ -279,7 +302,9 @@ def _drawing(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
     result = function(*args, **named)
     if sites[site].choices >= DRAWS_SENT:
         return result
-    if "random" in type(getattr(function, "__self__", None)).__module__ or "random" in str(getattr(function, "__module__", "")):
+    if "random" in type(getattr(function, "__self__", None)).__module__ or "random" in str(
+        getattr(function, "__module__", "")
+    ):
         try:
             drawn(site, function, result, args, named)
         except Exception:
@@ -341,7 +366,10 @@ FOLLOWED: dict[str, Call] = {
     **dict.fromkeys(("randint", "randrange", "integers", "choice"), _drawing),
     "reduce": _reducing,
     "index": _while_choosing(_index),
-    **_named(lambda site, result, args, _: _ranked(site, lambda op: summary_note(op, args[0]), result), "argsort"),
+    **_named(
+        lambda site, result, args, _: _ranked(site, lambda op: summary_note(op, args[0]), result),
+        "argsort",
+    ),
     "map": _mapping,
     **_named(_weighted, "dot inner vdot"),
     **_named(_unchanged, "float float16 float32 float64 item tolist list tuple dict array asarray"),
@@ -369,4 +397,8 @@ def resolved(function: Any, site: int) -> Any:
     """A function that is followed, whatever the name that it is called by."""
     name = getattr(function, "__name__", None) if callable(function) else None
     call = FOLLOWED.get(name) if type(name) is str else None
-    return function if call is None or isinstance(function, FunctionType) and not _is_librarys(function) else lambda *args, **named: call(site, function, *args, **named)
+    return (
+        function
+        if call is None or (isinstance(function, FunctionType) and not _is_librarys(function))
+        else lambda *args, **named: call(site, function, *args, **named)
+    )

@@ -52,7 +52,12 @@ def chosen(site: int, note: Note | None, result: Any, action: Any) -> Any:
     is_telling = action is not None and note[1] == PICKED and place.choices < 2 * CHOICES_ALLOWED
     if place.choices < CHOICES_ALLOWED or (is_telling and max([term[0] for term in note[3]]) < 0):
         place.choices += _send(site, (0.0, *note), action)
-    if place.may_bootstrap and (action is not None or note[1] == REDUCED and note[4]) and result is not None and types[type(result)] in NUMBERS:
+    if (
+        place.may_bootstrap
+        and (action is not None or (note[1] == REDUCED and note[4]))
+        and result is not None
+        and types[type(result)] in NUMBERS
+    ):
         if id(result) not in notes:
             return noted(result, READ_WEIGHT, PICKED, "index", [(0.0, *note)], None)
     return result
@@ -72,7 +77,19 @@ def _send(site: int, note: Note, action: Any) -> int:
     if not table.number or not values or not min(values) < max(values):
         return 1
     picked = None if action is None else stream.label(action)
-    stream.add((records.CHOICE, site, table.number, state, operator, picked, actions, values, id(sites[site].scope)))
+    stream.add(
+        (
+            records.CHOICE,
+            site,
+            table.number,
+            state,
+            operator,
+            picked,
+            actions,
+            values,
+            id(sites[site].scope),
+        )
+    )
     return _TIES_PER_CHOICE
 
 
@@ -93,7 +110,15 @@ def drawn(site: int, function: Any, result: Any, args: tuple[Any, ...], named: A
     else:
         return
     if len(options) <= _MOST_DRAWN and getattr(result, "size", 1) == 1 and named.get("p") is None:
-        stream.add((records.DRAW, site, id(place.scope), stream.label(result), [stream.label(o) for o in options]))
+        stream.add(
+            (
+                records.DRAW,
+                site,
+                id(place.scope),
+                stream.label(result),
+                [stream.label(o) for o in options],
+            )
+        )
 
 
 def _container_in(note: Note) -> Any:

@@ -76,7 +76,9 @@ class Environments:
         original = vars(base).get("__init_subclass__")
 
         def init_subclass(kind: type, **named: Any) -> None:
-            inherited = original.__get__(None, kind) if original else super(base, kind).__init_subclass__  # type: ignore[arg-type]
+            inherited = (
+                original.__get__(None, kind) if original else super(base, kind).__init_subclass__
+            )  # type: ignore[arg-type]
             inherited(**named)
             self._hook_class(kind)
 
@@ -123,7 +125,9 @@ class Environments:
             if callable(original := vars(kind).get(name)):
                 self._replace(kind, name, self._passing(through, original, kind))
 
-    def _passing(self, through: Callable[..., Any], original: Any, kind: type) -> Callable[..., Any]:
+    def _passing(
+        self, through: Callable[..., Any], original: Any, kind: type
+    ) -> Callable[..., Any]:
         """A library's wrapper learns nothing, so beneath another such there is nothing to see."""
         is_quiet = through == self._step and _is_librarys(kind) and "Wrapper" in str(kind.__mro__)
 
@@ -147,7 +151,9 @@ class Environments:
     def _meet(self, env: Any) -> tuple[Any, _Lane, bool]:
         """An outermost environment, its lane, and whether only a library's quiet wrappers lie between."""
         wrappers = list(_layers(env))[:-1]
-        is_plain = all(_is_librarys(type(w)) and "reset" not in type(w).__name__.lower() for w in wrappers)
+        is_plain = all(
+            _is_librarys(type(w)) and "reset" not in type(w).__name__.lower() for w in wrappers
+        )
         if len(self._outermost) >= _MOST_LANES:
             self._outermost.clear()
         known = env, self._lane(env.unwrapped), is_plain and self._steering is None
@@ -168,10 +174,18 @@ class Environments:
             result = original(env, *args, **named)
         finally:
             call.depth -= 1
-            is_beneath, call.is_plain = call.is_plain and call.depth, call.is_plain and call.depth > 0
+            is_beneath, call.is_plain = (
+                call.is_plain and call.depth,
+                call.is_plain and call.depth > 0,
+            )
         if is_beneath:
             call.reward = result[1] if type(result) is tuple and len(result) > 2 else None
-        elif call.is_stepping and not call.has_restarted and type(result) is tuple and len(result) > 2:
+        elif (
+            call.is_stepping
+            and not call.has_restarted
+            and type(result) is tuple
+            and len(result) > 2
+        ):
             try:
                 result = self._answered(env, result, call)
             except Exception:
@@ -207,14 +221,26 @@ class Environments:
             if not lane.is_described:
                 stream.last_step = None
                 self._describe(lane, env)
-        action = call.action if type(call.action) is int and call.action >= 0 else _observed(call.action)
+        action = (
+            call.action if type(call.action) is int and call.action >= 0 else _observed(call.action)
+        )
         if last is None or last[1] != call.number:
             if len(run.visited) > _MOST_VISITS:
                 run.visited.clear()
             run.visited.add((lane.observation, action))
         lane.raw, lane.observation, call.result = result[0], observation, result
         lane.step = call.number
-        stream.last_step = records.STEP, call.number, lane.number, action, float(reward), observation, *ends, legal, call.remark
+        stream.last_step = (
+            records.STEP,
+            call.number,
+            lane.number,
+            action,
+            float(reward),
+            observation,
+            *ends,
+            legal,
+            call.remark,
+        )
         return result
 
     def _stepped(self) -> None:
@@ -258,7 +284,9 @@ class Environments:
         description = {
             "is_gym": True,
             "is_stock": _is_librarys(type(base)),
-            "actions": int(space.n) if type(space).__name__ == "Discrete" and not getattr(space, "start", 0) else None,  # type: ignore[union-attr]
+            "actions": int(space.n)
+            if type(space).__name__ == "Discrete" and not getattr(space, "start", 0)
+            else None,  # type: ignore[union-attr]
             "has_time_limit": any(type(layer).__name__ == "TimeLimit" for layer in _layers(env)),
             "model": _model(base) if self._steering is None and len(self._lanes) < 3 else None,
         }
@@ -282,10 +310,21 @@ class Environments:
     def _hand_made_step(
         self, result: tuple[Any, ...], at: int, flags: list[Any], site: int, owner: Any, action: Any
     ) -> tuple[Any, ...]:
-        lane = self._lane(owner, (sites[site].file, id(sites[site].scope)) if owner is None else None)
+        lane = self._lane(
+            owner, (sites[site].file, id(sites[site].scope)) if owner is None else None
+        )
         if not lane.is_described:
             lane.is_described = True
-            stream.add((records.LANE, lane.number, {"is_given_states": bool(sites[site].template), "has_both_flags": len(flags) > 1}))
+            stream.add(
+                (
+                    records.LANE,
+                    lane.number,
+                    {
+                        "is_given_states": bool(sites[site].template),
+                        "has_both_flags": len(flags) > 1,
+                    },
+                )
+            )
         stream.steps += 1
         reward = noted(result[at], 1, REWARD, stream.steps, stream.steps)
         observation = next((v for n, v in enumerate(result) if n != at and v is not flags[0]), None)
@@ -365,7 +404,9 @@ def _model(env: Any) -> Any:
     try:
         return {
             int(state): {
-                int(action): [(float(p), int(to), float(r), bool(end)) for p, to, r, end in outcomes]
+                int(action): [
+                    (float(p), int(to), float(r), bool(end)) for p, to, r, end in outcomes
+                ]
                 for action, outcomes in actions.items()
             }
             for state, actions in model.items()

@@ -51,7 +51,20 @@ class Expression:
         first, last: The steps whose rewards went into it; `last` is 0 where there are none.
     """
 
-    __slots__ = ("first", "last", "numbers", "path", "reads", "root", "table", "tokens", "strangers", "container", "key", "twins")
+    __slots__ = (
+        "container",
+        "first",
+        "key",
+        "last",
+        "numbers",
+        "path",
+        "reads",
+        "root",
+        "strangers",
+        "table",
+        "tokens",
+        "twins",
+    )
 
     def __init__(self, root: Any, table: Table, path: Path) -> None:
         self.root, self.table, self.path = root, table, path
@@ -73,7 +86,11 @@ class Expression:
                 if not origin[1]:
                     tokens.append(NUMBER)
                     numbers.append(operand)
-                elif origin[2] == CELL and origin[3] is self.container and (origin[4] is self.key or _same(origin[4], self.key)):
+                elif (
+                    origin[2] == CELL
+                    and origin[3] is self.container
+                    and (origin[4] is self.key or _same(origin[4], self.key))
+                ):
                     tokens.append(OWN)
                     numbers.append(operand)
                     depends = True
@@ -119,7 +136,9 @@ class Expression:
             return False
         return self.table.cell(path) == self.table.cell(self.path)
 
-    def _read(self, side: int, state: int, action: Any, operator: str, value: float, *row: Any) -> bool:
+    def _read(
+        self, side: int, state: int, action: Any, operator: str, value: float, *row: Any
+    ) -> bool:
         self.tokens.append(READ)
         self.reads.append((side, state, action, operator, value, *(row or (None, None, None))))
         return True
@@ -139,7 +158,11 @@ class Expression:
             is_known = table is not None and table.first is self.table.first
             if len(path) != len(self.path):
                 return None
-            if not is_known and _same(path, self.path) and not (table and table is self.table.original):
+            if (
+                not is_known
+                and _same(path, self.path)
+                and not (table and table is self.table.original)
+            ):
                 self.twins.append(root)
                 return None
             table = self._side(root, table, path)
@@ -152,12 +175,30 @@ class Expression:
         if type(values[0]) is not float or type(sum(values)) is not float:
             values = list(map(float, values))
         outer = notes.get(id(row))
-        if outer and outer[2] == ROW and outer[3] is self.root and own.action_axes == _LAST and keys is None:
+        if (
+            outer
+            and outer[2] == ROW
+            and outer[3] is self.root
+            and own.action_axes == _LAST
+            and keys is None
+        ):
             key = outer[4]
-            return own.side, own.row(key if type(key) is tuple else (key,)), None, operator, float(value), None, values, None
+            return (
+                own.side,
+                own.row(key if type(key) is tuple else (key,)),
+                None,
+                operator,
+                float(value),
+                None,
+                values,
+                None,
+            )
         root, table, path = locate(row, ())
         if root is not self.root:
-            if len(path) >= max(len(self.path), 2) or (table := self._side(root, table, path)) is None:
+            if (
+                len(path) >= max(len(self.path), 2)
+                or (table := self._side(root, table, path)) is None
+            ):
                 return None
         assert table is not None
         if own.action_axes is None and len(values) > 1:
@@ -177,10 +218,16 @@ class Expression:
         if kind == ALONG and note[6] is None:
             whole = note[4]
             if whole is self.root or math.prod(whole.shape) > LONGEST_ROW:
-                return locate(whole, ())[0] is self.root and self._read(0, 0, None, "table", float(value))
+                return locate(whole, ())[0] is self.root and self._read(
+                    0, 0, None, "table", float(value)
+                )
             is_batch = note[5][2] not in (CELL, ROW)
             note = value, note[1], PICKED, note[3], parts(whole, note[5]), None
-            read = self.best_read(float(value), *note[3:5]) if whole.ndim > 1 and not is_batch else None
+            read = (
+                self.best_read(float(value), *note[3:5])
+                if whole.ndim > 1 and not is_batch
+                else None
+            )
             if read is not None and read[3] == "rows":
                 return self._read(*read[:3], "table", read[4])
         elif kind != PICKED:
@@ -229,7 +276,9 @@ class Expression:
             return self._wrapped(None if winner else records.CLIPPED, varying[0][0])
         computed = [term for term, alone in varying if alone.tokens != [OWN]]
         if len(varying) == 2 and len(computed) == 1:
-            return self._wrapped(None if computed[0][0] == value else records.KEPT_IF_BETTER, computed[0])
+            return self._wrapped(
+                None if computed[0][0] == value else records.KEPT_IF_BETTER, computed[0]
+            )
         if not varying:
             for term in terms:
                 self._wrapped(None, term)
@@ -238,7 +287,9 @@ class Expression:
         cells = [alone.reads[0][4] for _, alone in varying if len(alone.reads) == 1]
         won = [alone.reads[0] for term, alone in varying if term[0] == value and alone.reads]
         best = (max if operator == "max" else min)(cells, default=None)
-        fits = winner is not None and (not won or (won[0][3] == "cell" and won[0][4] == best) or OWN in self._tokens(varying))
+        fits = winner is not None and (
+            not won or (won[0][3] == "cell" and won[0][4] == best) or OWN in self._tokens(varying)
+        )
         return self._wrapped(None if fits else records.UNKNOWN, winner or varying[0][0])
 
     @staticmethod
@@ -257,7 +308,9 @@ class Expression:
         constants, rows, holder = [], [], None
         for term in terms:
             if term[2] == CALC and (inner := _masked_cell(term)) is not None:
-                is_masked = term[0] != inner[0] and (term[0] == 0 or abs(term[0] - inner[0]) >= _FAR)
+                is_masked = term[0] != inner[0] and (
+                    term[0] == 0 or abs(term[0] - inner[0]) >= _FAR
+                )
                 term = (term[0], 0, 0) if is_masked else inner if term[0] == inner[0] else term
             if term[2] == CELL:
                 root, table, path = locate(term[3], term[4])
@@ -284,7 +337,9 @@ class Expression:
         own = self.table
         if own.action_axes is None and len(found) > 1:
             is_row = isinstance(holder, dict) and type(key) is tuple and _are_scalars(key)
-            own.learn_layout([path for _, path, _ in found], len(key) if is_row and _is_move(holder) else 0)
+            own.learn_layout(
+                [path for _, path, _ in found], len(key) if is_row and _is_move(holder) else 0
+            )
         cells = [own.cell(path) for _, path, _ in found]
         values = [each[2] for each in found]
         side, state = found[-1][0].side, cells[-1][0]
@@ -295,8 +350,19 @@ class Expression:
             return None
         if any([cell[0] != state for cell in cells]):
             across = len({cell[1] for cell in cells}) == 1
-            are_rows = not across and {cell[1] for cell in cells if cell[0] == state} == {cell[1] for cell in cells}
-            return side, state, None, "across" if across else "rows" if are_rows else "cells", value, None, None, None
+            are_rows = not across and {cell[1] for cell in cells if cell[0] == state} == {
+                cell[1] for cell in cells
+            }
+            return (
+                side,
+                state,
+                None,
+                "across" if across else "rows" if are_rows else "cells",
+                value,
+                None,
+                None,
+                None,
+            )
         if len(cells) == 1 and not constants and side != own.side:
             return side, *cells[0], "cell", value, None, None, None
         if operator in ("max", "min") and better(values + constants) != value == value:
@@ -310,8 +376,12 @@ class Expression:
         if self.reads or not self.strangers or len(self.path) < 2:
             return False
         root, table, path = self.strangers[-1]
-        is_of_this_state = any(root is twin for twin in self.twins) or _same(path[: len(self.path) - 1], self.path[:-1])
-        if (table is not None and table.bootstraps) or (is_of_this_state and OWN not in self.tokens):
+        is_of_this_state = any(root is twin for twin in self.twins) or _same(
+            path[: len(self.path) - 1], self.path[:-1]
+        )
+        if (table is not None and table.bootstraps) or (
+            is_of_this_state and OWN not in self.tokens
+        ):
             return False
         if getattr(root, "base", None) is not None or getattr(self.root, "base", None) is not None:
             if sys.modules["numpy"].may_share_memory(root, self.root):
@@ -352,8 +422,13 @@ def _are_alike(root: Any, other: Any) -> bool:
         return False
     if isinstance(root, list):
         rows = root[:1] + other[:1]
-        return len(root) == len(other) and len({len(row) if hasattr(row, "__len__") else 0 for row in rows}) == 1
-    return bool(root.shape[1:] == other.shape[1:]) and (types[type(root)] == FRAME or len(root) == len(other))
+        return (
+            len(root) == len(other)
+            and len({len(row) if hasattr(row, "__len__") else 0 for row in rows}) == 1
+        )
+    return bool(root.shape[1:] == other.shape[1:]) and (
+        types[type(root)] == FRAME or len(root) == len(other)
+    )
 
 
 def _masked_cell(term: Note) -> Note | None:
@@ -361,4 +436,6 @@ def _masked_cell(term: Note) -> Note | None:
     noted = [origin for origin in term[5] if origin[1] >= READ_WEIGHT]
     if len(noted) != 1:
         return None
-    return _masked_cell(noted[0]) if noted[0][2] == CALC else noted[0] if noted[0][2] == CELL else None
+    return (
+        _masked_cell(noted[0]) if noted[0][2] == CALC else noted[0] if noted[0][2] == CELL else None
+    )

@@ -71,9 +71,14 @@ def address(frame: Any, key: Any, how: str) -> tuple[Any, tuple[Any, ...]] | Non
         return note[3], tuple(label if part is EVERY else part for part in note[4])
     if not how:
         key = EVERY, key
-    elif type(key) is not tuple or len(key) != 2 or (frame.index.nlevels > 1 and key in frame.index):
+    elif (
+        type(key) is not tuple or len(key) != 2 or (frame.index.nlevels > 1 and key in frame.index)
+    ):
         key = key, EVERY
-    row, column = _label(frame.index, key[0], by_position), _label(frame.columns, key[1], by_position)
+    row, column = (
+        _label(frame.index, key[0], by_position),
+        _label(frame.columns, key[1], by_position),
+    )
     return None if row is column is EVERY else (frame, (row, column))
 
 

@@ -25,7 +25,9 @@ def _short_ways(operator: str, built_in: Call) -> dict[str, Call]:
         note = get(id(row))
         if note is None or note[2] != ROW or type(function) is MethodType:
             return general(site, function, row)
-        values = row[:] if type(row) is list else row.tolist() if getattr(row, "ndim", 0) == 1 else ()
+        values = (
+            row[:] if type(row) is list else row.tolist() if getattr(row, "ndim", 0) == 1 else ()
+        )
         if not values or types[type(values[0])] not in NUMBERS:
             return general(site, function, row)
         return of_row(site, function(row), row, values)

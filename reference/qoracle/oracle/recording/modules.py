@@ -30,15 +30,44 @@ _INSTALLED = re.compile(r"[\\/](?:site|dist)-packages[\\/]([^\\/.]+)")
 _DISCOUNTS = re.compile(r"\b_?(gamma|discount\w*)\b")
 _WRITES_A_CELL = re.compile(r"\] *[-+]?=[^=]")
 _HOLD_NO_LEARNER = frozenset(
-    "IPython PIL cv2 gym gymnasium hypothesis jax jaxlib keras llvmlite matplotlib mpmath networkx "
-    "numba numpy pandas plotly pygame pygments scipy seaborn skimage sklearn statsmodels sympy "
-    "tensorflow torch torchvision".split()
+    [
+        "IPython",
+        "PIL",
+        "cv2",
+        "gym",
+        "gymnasium",
+        "hypothesis",
+        "jax",
+        "jaxlib",
+        "keras",
+        "llvmlite",
+        "matplotlib",
+        "mpmath",
+        "networkx",
+        "numba",
+        "numpy",
+        "pandas",
+        "plotly",
+        "pygame",
+        "pygments",
+        "scipy",
+        "seaborn",
+        "skimage",
+        "sklearn",
+        "statsmodels",
+        "sympy",
+        "tensorflow",
+        "torch",
+        "torchvision",
+    ]
 )
 
 
 def provide_helpers() -> None:
     """Rewritten code finds these among the built-in names, whatever its own globals are."""
-    helpers: dict[str, Any] = {f"{name}_call": call for name, call in {**calls.FOLLOWED, **SETTERS}.items()}
+    helpers: dict[str, Any] = {
+        f"{name}_call": call for name, call in {**calls.FOLLOWED, **SETTERS}.items()
+    }
     for module, names in (
         (arithmetic, "calculations"),
         (calls, "resolved"),
@@ -110,7 +139,9 @@ def _reachable(start: Any) -> list[FunctionType]:
         elif isinstance(each, type):
             unvisited += [*each.__bases__, *vars(each).values()] if _is_own_class(each) else []
         elif not isinstance(each, type(sys)):
-            unvisited += gc.get_referents(each)[: vectors.LONGEST_ROW] if _may_hold_code(each) else []
+            unvisited += (
+                gc.get_referents(each)[: vectors.LONGEST_ROW] if _may_hold_code(each) else []
+            )
     return found
 
 
@@ -154,7 +185,9 @@ def _twin(code: CodeType) -> CodeType | None:
     for plain, twin in _compiled_both_ways(source, code.co_filename):
         same = (plain.co_name, plain.co_firstlineno) == (code.co_name, code.co_firstlineno)
         if same and plain.co_code == code.co_code and plain.co_names == code.co_names:
-            constants = [[c for c in each.co_consts if not isinstance(c, CodeType)] for each in (plain, code)]
+            constants = [
+                [c for c in each.co_consts if not isinstance(c, CodeType)] for each in (plain, code)
+            ]
             if constants[0] == constants[1] and twin.co_freevars == code.co_freevars:
                 return twin
     return None
@@ -166,5 +199,7 @@ def _compiled_both_ways(source: str, path: str) -> list[tuple[CodeType, CodeType
         codes = compile(source, path, "exec", dont_inherit=True), rewritten(source, path)
     except (SyntaxError, ValueError):
         return []
-    plain, twins = (sorted(_within(code), key=lambda c: (c.co_firstlineno, c.co_name)) for code in codes)
+    plain, twins = (
+        sorted(_within(code), key=lambda c: (c.co_firstlineno, c.co_name)) for code in codes
+    )
     return list(zip(plain, twins)) if len(plain) == len(twins) else []

@@ -119,7 +119,11 @@ class _Whole(int):
 def _as_long(number: int) -> bytes:
     """The marshal format of an integer of one digit, which Python before 3.14 loads afresh."""
     digits = (number > 0) - (number < 0)
-    return b"l" + digits.to_bytes(4, "little", signed=True) + abs(number).to_bytes(2 * abs(digits), "little")
+    return (
+        b"l"
+        + digits.to_bytes(4, "little", signed=True)
+        + abs(number).to_bytes(2 * abs(digits), "little")
+    )
 
 
 _SHARED = {number: _as_long(number) for number in range(-5, 1025)}

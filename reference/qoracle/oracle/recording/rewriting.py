@@ -59,7 +59,9 @@ def _marking(branch: int, at: ast.AST) -> ast.stmt:
 def _loaded(target: ast.expr) -> ast.expr:
     """A plain name or dotted name, to be read."""
     if isinstance(target, ast.Attribute):
-        return ast.copy_location(ast.Attribute(_loaded(target.value), target.attr, ast.Load()), target)
+        return ast.copy_location(
+            ast.Attribute(_loaded(target.value), target.attr, ast.Load()), target
+        )
     return ast.copy_location(ast.Name(ast.unparse(target), ast.Load()), target)
 
 
@@ -94,7 +96,10 @@ class _Rewriter(ast.NodeTransformer):
                 branch = self._branch(node, set())
                 likely_updates.setdefault(self._file, []).append(branch)
                 visited = super().visit(node)
-                return [_marking(branch, node), *(visited if isinstance(visited, list) else [visited])]
+                return [
+                    _marking(branch, node),
+                    *(visited if isinstance(visited, list) else [visited]),
+                ]
         return super().visit(node)
 
     def generic_visit(self, node: ast.AST) -> Any:
@@ -136,7 +141,11 @@ class _Rewriter(ast.NodeTransformer):
         value, function = node.value, self._function
         texts = tuple(map(ast.unparse, getattr(value, "elts", ())))
         self.generic_visit(node)
-        if function is None or not isinstance(value, ast.Tuple) or len(texts) not in _OUTCOME_LENGTHS:
+        if (
+            function is None
+            or not isinstance(value, ast.Tuple)
+            or len(texts) not in _OUTCOME_LENGTHS
+        ):
             return node
         names = [each.arg for each in function.args.args if each.arg != "self"]
         deletes = any(isinstance(each, ast.Delete) for each in ast.walk(function))
@@ -256,7 +265,9 @@ class _Rewriter(ast.NodeTransformer):
             return f"x{len(operands) - 1}"
         if isinstance(node, ast.UnaryOp):
             return f"(-{self._template(node.operand, operands)})"
-        apart = [any(map(syntax.is_product_of_arrays, (node, side))) for side in (node.left, node.right)]
+        apart = [
+            any(map(syntax.is_product_of_arrays, (node, side))) for side in (node.left, node.right)
+        ]
         left = self._template(node.left, operands, apart[0] or syntax.has_effects(node.right))
         return f"({left} {SIGNS[type(node.op)]} {self._template(node.right, operands, apart[1])})"
 
@@ -291,7 +302,9 @@ class _Rewriter(ast.NodeTransformer):
             return node
         # `agent["q"]` names a table as an attribute would, and is no part of a cell's address.
         is_field = isinstance(node.slice, ast.Constant) and isinstance(node.slice.value, str)
-        return _call("field" if is_field else "item", node, self._container(node), self._key(node.slice))
+        return _call(
+            "field" if is_field else "item", node, self._container(node), self._key(node.slice)
+        )
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         self.generic_visit(node)
@@ -303,14 +316,30 @@ class _Rewriter(ast.NodeTransformer):
         """A function that is known by another name, as in `best = max`, is found when it runs."""
         takes_a_row = len(node.args) == 1 and isinstance(node.args[0], ast.Subscript)
         name = syntax.callee_name(node)
-        texts = (ast.unparse(node.func.value if isinstance(node.func, ast.Attribute) and name != "at" else node.args[0] if node.args else node.func), "…") if name in SETTERS else ()
+        texts = (
+            (
+                ast.unparse(
+                    node.func.value
+                    if isinstance(node.func, ast.Attribute) and name != "at"
+                    else node.args[0]
+                    if node.args
+                    else node.func
+                ),
+                "…",
+            )
+            if name in SETTERS
+            else ()
+        )
         function, node.func = node.func, ast.Constant(None)
         self.generic_visit(node)
         is_method = isinstance(function, ast.Attribute)
         node.func = self.generic_visit(function) if is_method else self.visit(function)
         if name in SETTERS and is_method:
             site = self._site(node, template="(x0 + x1)", operands=texts)
-            node.func, node.args = _name(f"{name}_call"), [ast.Constant(site), node.func, *node.args]
+            node.func, node.args = (
+                _name(f"{name}_call"),
+                [ast.Constant(site), node.func, *node.args],
+            )
         elif name in FOLLOWED:
             is_plain = not node.keywords and not any(isinstance(a, ast.Starred) for a in node.args)
             short = f"{name}_of_{len(node.args)}"
@@ -323,15 +352,26 @@ class _Rewriter(ast.NodeTransformer):
     def _write_site(self, target: ast.expr, value: str, sign: str = "") -> int:
         cell = ast.unparse(target)
         follows = tuple(site for text, site in self._earlier_writes if text == cell)
-        is_guarded = any(name.isidentifier() and name in re.findall(r"\w+", re.sub(r"\[.*?\]", "", value)) for name in self._compared_names)
+        is_guarded = any(
+            name.isidentifier() and name in re.findall(r"\w+", re.sub(r"\[.*?\]", "", value))
+            for name in self._compared_names
+        )
         template = f"(x0 {sign} x1)" if sign else ""
-        site = self._site(target, template=template, operands=(cell, value), follows=follows, is_guarded=is_guarded)
+        site = self._site(
+            target,
+            template=template,
+            operands=(cell, value),
+            follows=follows,
+            is_guarded=is_guarded,
+        )
         self._earlier_writes.append((cell, site))
         return site
 
     def visit_Assign(self, node: ast.Assign) -> Any:
         target, *others = node.targets
-        is_a_row = isinstance(node.value, (ast.Subscript, ast.Name)) or ".values()" in ast.unparse(node.value)
+        is_a_row = isinstance(node.value, (ast.Subscript, ast.Name)) or ".values()" in ast.unparse(
+            node.value
+        )
         turn = [_statement(_call("turned", node))] if syntax.flips(target, node.value) else []
         if isinstance(target, ast.Subscript) and not others:
             site = self._write_site(target, ast.unparse(node.value))

@@ -15,7 +15,11 @@ Call = Callable[..., Any]
 
 def _update(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
     table = getattr(function, "__self__", None)
-    is_plain = isinstance(table, dict) and type(table).update is dict.update and type(table).__setitem__ is dict.__setitem__
+    is_plain = (
+        isinstance(table, dict)
+        and type(table).update is dict.update
+        and type(table).__setitem__ is dict.__setitem__
+    )
     if not is_plain or named or len(args) != 1 or type(args[0]) is not dict or len(args[0]) != 1:
         return function(*args, **named)
     for key, value in args[0].items():
@@ -37,7 +41,11 @@ def _add_at(site: int, function: Call, /, *args: Any, **named: Any) -> Any:
     if not is_addition or named or len(args) != 3 or note_of(args[2])[1] < READ_WEIGHT:
         return function(*args, **named)
     array, key, amounts = args
-    if types[type(array)] != ARRAY or array.dtype != float or types[type(amounts)] not in (ARRAY, *NUMBERS):
+    if (
+        types[type(array)] != ARRAY
+        or array.dtype != float
+        or types[type(amounts)] not in (ARRAY, *NUMBERS)
+    ):
         return function(*args)
     assert numpy is not None
     shape, cells = places(array, key)

@@ -58,11 +58,21 @@ def summary_note(operator: str, values: Any) -> Note | None:
             return READ_WEIGHT, PICKED, operator, [t for t in parts(values) if t[0] == t[0]], None
     if kind in _SEQUENCES and len(values) <= LONGEST_ROW:
         found = of_terms(operator, values)
-        if found is None and kind is list and values and type(values[0]) is float and operator in ("max", "min"):
+        if (
+            found is None
+            and kind is list
+            and values
+            and type(values[0]) is float
+            and operator in ("max", "min")
+        ):
             return _of_row(operator, values, None, values)
         return found
     if types[kind] in (ARRAY, CONTAINER) and not isinstance(values, dict):
-        if getattr(values, "ndim", 1) == 1 and len(values) <= LONGEST_ROW and operator in ("max", "min"):
+        if (
+            getattr(values, "ndim", 1) == 1
+            and len(values) <= LONGEST_ROW
+            and operator in ("max", "min")
+        ):
             return _of_row(operator, values, None, values)
     return None
 

@@ -83,7 +83,9 @@ def is_likely_update(node: ast.AST) -> bool:
         return False
     operations = {type(each.op) for each in ast.walk(node.value) if isinstance(each, ast.BinOp)}
     is_moved = isinstance(node, ast.AugAssign) or name_of(target) + "[" in ast.unparse(node.value)
-    is_paired = isinstance(target.slice, (ast.Tuple, ast.BinOp)) or isinstance(target.value, ast.Subscript)
+    is_paired = isinstance(target.slice, (ast.Tuple, ast.BinOp)) or isinstance(
+        target.value, ast.Subscript
+    )
     return is_moved and is_paired and ast.Mult in operations and len(operations) > 1
 
 

@@ -72,7 +72,9 @@ def _prepare(program: Any) -> None:
     program.compile = rewritten
     for library in ("gymnasium", "gym"):
         after_import(f"{library}.core", lambda core: environments.hook(core.Env))
-        after_import(f"{library}.vector.sync_vector_env", lambda m: environments.hook_vector(m.SyncVectorEnv))
+        after_import(
+            f"{library}.vector.sync_vector_env", lambda m: environments.hook_vector(m.SyncVectorEnv)
+        )
     vars(builtins)["__qoracle__"] = Watching()
 
 
@@ -95,7 +97,9 @@ def record_function(program: Any, channel: Any, options: dict[str, Any]) -> None
     channel.send(outline(function))
     if channel.receive():
         if importlib.util.find_spec("gymnasium") is None:
-            raise BadInput("a training function is handed a Gymnasium environment, and its Python lacks Gymnasium")
+            raise BadInput(
+                "a training function is handed a Gymnasium environment, and its Python lacks Gymnasium"
+            )
         _record_training(function, channel.send, program.guarded, program.described)
 
 
@@ -146,7 +150,9 @@ def _train(function: Any, probe: Any, seed: int, guarded: Any, to_the_end: bool)
     def end_if_enough() -> None:
         if stream.is_open:
             done = max(stream.steps, stream.writes // _WRITES_PER_STEP)
-            if done < probe.steps or (done < _PATIENCE * probe.steps and (not stream.writes or to_the_end and untaken())):
+            if done < probe.steps or (
+                done < _PATIENCE * probe.steps and (not stream.writes or (to_the_end and untaken()))
+            ):
                 return
             stream.add((records.REMARK, "cut", None))
             stream.close()

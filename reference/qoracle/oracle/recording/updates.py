@@ -48,7 +48,9 @@ class _Run:
 run = _Run()
 
 
-def record(site: int, container: Any, key: Any, before: Any, after: Any, value: Any, note: Note) -> bool:
+def record(
+    site: int, container: Any, key: Any, before: Any, after: Any, value: Any, note: Note
+) -> bool:
     """Record a write if its container learns, and say whether it does."""
     try:
         root, table, path = locate(container, key)
@@ -66,7 +68,9 @@ def record(site: int, container: Any, key: Any, before: Any, after: Any, value: 
         return False
 
 
-def _record(site: int, container: Any, key: Any, before: Any, after: Any, value: Any, note: Note) -> bool:
+def _record(
+    site: int, container: Any, key: Any, before: Any, after: Any, value: Any, note: Note
+) -> bool:
     root, table, path = locate(container, key)
     if table is None:
         if id(root) in notes and notes[id(root)][2] >= CALC:
@@ -144,7 +148,12 @@ def _learns(expression: Expression) -> bool:
 
 def _hold(container: Any, key: Any, note: Note, table: Table) -> None:
     """An array keeps no identity, so the origin of a value that is parked in one is kept here."""
-    if types[type(container)] == ARRAY and container.ndim == 1 and note[1] and not reads_from(note, container):
+    if (
+        types[type(container)] == ARRAY
+        and container.ndim == 1
+        and note[1]
+        and not reads_from(note, container)
+    ):
         table.held[int(key if type(key) is not tuple else key[0]) % len(container)] = note
 
 
@@ -152,7 +161,9 @@ def _continued(site: int, container: Any, key: Any, before: Any, note: Note) -> 
     """An update in several statements is one write: the earlier record gives way to the whole."""
     assert run.previous is not None
     earlier_site, earlier_container, earlier_key, first, earlier, sent = run.previous
-    is_last = sent is None or (stream.batch and stream.batch[-1] is sent and stream.last_step is None)
+    is_last = sent is None or (
+        stream.batch and stream.batch[-1] is sent and stream.last_step is None
+    )
     if not is_last or earlier_site not in sites[site].follows or earlier[1] < READ_WEIGHT:
         return before, note
     address = locate(container, key)[::2]
@@ -181,9 +192,13 @@ def _continued(site: int, container: Any, key: Any, before: Any, note: Note) -> 
 def _joins_rows(site: int, row: Any, note: Note) -> bool:
     """Rows that belong to separate objects, one for each state, are gathered into one table."""
     gathered, own_reads = run.rows_apart, sum(part is row for part in _cells_read(note))
-    others = [each for each in _rows_read(note) if type(each) is type(row) and len(each) == len(row)]
+    others = [
+        each for each in _rows_read(note) if type(each) is type(row) and len(each) == len(row)
+    ]
     roots = [(each, locate(each, ())[0]) for each in others]
-    if not own_reads and not others or any(root is not each and root is not gathered for each, root in roots):
+    if (not own_reads and not others) or any(
+        root is not each and root is not gathered for each, root in roots
+    ):
         return False
     if not others and not (gathered and (site in run.row_sites or own_reads > 1)):
         return False
@@ -223,13 +238,17 @@ def _note_sharing(table: Table, row: Any, state: int) -> None:
     other, (_, _, _, container, key) = table.written_rows[id(row)]
     now = notes[id(row)]
     still = dict.get(container, key) if isinstance(container, dict) else container[key]
-    if still is row and (now[3] is not container or locate(*now[3:])[2] != locate(container, key)[2]):
+    if still is row and (
+        now[3] is not container or locate(*now[3:])[2] != locate(container, key)[2]
+    ):
         stream.add((records.REMARK, "shared", (table.number, other, state)))
     elif still is not row:
         _note_row(table, row, state)
 
 
-def send(site: int, expression: Expression, state: Any, action: Any, before: Any, after: float) -> None:
+def send(
+    site: int, expression: Expression, state: Any, action: Any, before: Any, after: float
+) -> None:
     """Queue the write, after anything that it is the first to mention."""
     table, tokens = expression.table, (site, *expression.tokens)
     shape = run.shapes.get(tokens)
@@ -242,7 +261,24 @@ def send(site: int, expression: Expression, state: Any, action: Any, before: Any
     if stream.writes < _WRITES_LOCATED and not run.visited:
         _note_loops()
     numbers, reads = list(map(float, expression.numbers)), expression.reads
-    stream.add((WRITE, table.number, table.side, state, action, before, after, shape, numbers, reads, expression.first, expression.last, run.turns, run.passes(passes)))
+    stream.add(
+        (
+            WRITE,
+            table.number,
+            table.side,
+            state,
+            action,
+            before,
+            after,
+            shape,
+            numbers,
+            reads,
+            expression.first,
+            expression.last,
+            run.turns,
+            run.passes(passes),
+        )
+    )
 
 
 def _note_loops() -> None:
@@ -258,7 +294,9 @@ def _announce(shape: int, tokens: tuple[int, ...]) -> None:
     for number in used - run.sent_sites:
         site = sites[number]
         where = site.file, site.line, site.text()
-        stream.add((records.SITE, number, *where, site.template, site.defined_operands(), site.is_guarded))
+        stream.add(
+            (records.SITE, number, *where, site.template, site.defined_operands(), site.is_guarded)
+        )
         run.feeding |= branches_feeding(site)
     if tokens[0] not in run.sent_sites and READ in tokens:
         run.stacks.append(current_stack())

@@ -122,7 +122,9 @@ def element(value: Any, note: Note, index: tuple[int, ...]) -> Note:
         return note[3][int(positions(values.shape)[index])]  # type: ignore[no-any-return]
     if kind == CALC:
         # An array may have become a table since it was an operand.
-        origins = [o if o[2] or note_of(v)[2] != ROOT else note_of(v) for v, o in zip(note[4], note[5])]
+        origins = [
+            o if o[2] or note_of(v)[2] != ROOT else note_of(v) for v, o in zip(note[4], note[5])
+        ]
         operands = [element(*pair, index) for pair in zip(note[4], origins)]
         if "@" in sites[note[3]].template:
             return number, 0, NOTHING

@@ -56,7 +56,9 @@ def store(value: Any, container: Any, key: Any, site: int) -> None:
     if holder == CONTAINER:
         if sort in NUMBERS and (sort != INTEGER or id(value) in notes or id(container) in notes):
             note = get(id(value), PLAIN)
-            is_recorded = record(site, container, key, _held_before(container, key), value, value, note)
+            is_recorded = record(
+                site, container, key, _held_before(container, key), value, value, note
+            )
             container[key] = value
             if is_recorded:
                 _now_a_cell(note, container, key)
@@ -147,7 +149,12 @@ def finish(read: tuple[Any, Any, Any], operand: Any, operation: Operation, site:
         if first[2] == CELL and second[1] < HEAVIEST:
             value = operation(old, operand)
             note = value, first[1] + second[1], CALC, site, (old, operand), (first, second)
-            if first[3] is container and types[type(container)] != FRAME and type(container) is not TypedList and (type(old) is type(value) or types[type(container)] == CONTAINER):
+            if (
+                first[3] is container
+                and types[type(container)] != FRAME
+                and type(container) is not TypedList
+                and (type(old) is type(value) or types[type(container)] == CONTAINER)
+            ):
                 is_recorded = record(site, container, key, old, value, value, note)
                 container[key] = value
                 if not is_recorded and types[type(container)] == CONTAINER:
@@ -171,7 +178,15 @@ def augmented(old: Any, operand: Any, operation: Operation, site: int) -> Any:
     sort = types[type(old)]
     if sort in (ARRAY, FRAME) and _may_learn(old, operand) and note_of(old)[2] < CALC and old.ndim:
         results = []
-        _in_place(site, old, EVERY, old, operand, operation, lambda: results.append(operation(old, operand)))
+        _in_place(
+            site,
+            old,
+            EVERY,
+            old,
+            operand,
+            operation,
+            lambda: results.append(operation(old, operand)),
+        )
         return results[0]
     first, second = get(id(old), PLAIN), get(id(operand), PLAIN)
     weight = first[1] + second[1]
@@ -198,7 +213,13 @@ def _may_learn(old: Any, operand: Any) -> bool:
 
 
 def _in_place(
-    site: int, array: Any, key: Any, old: Any, operand: Any, operation: Operation, write: Callable[[], None]
+    site: int,
+    array: Any,
+    key: Any,
+    old: Any,
+    operand: Any,
+    operation: Operation,
+    write: Callable[[], None],
 ) -> None:
     """The old values are about to be overwritten, so the new ones are first computed apart."""
     try:
@@ -206,7 +227,14 @@ def _in_place(
     except Exception:
         return write()
     origin = get(id(old)) or (old, READ_WEIGHT, ROOT, None)
-    note = value, origin[1] + note_of(operand)[1], CALC, site, (old, operand), (origin, note_of(operand))
+    note = (
+        value,
+        origin[1] + note_of(operand)[1],
+        CALC,
+        site,
+        (old, operand),
+        (origin, note_of(operand)),
+    )
     return record_many(site, array, key, value, note, write)
 
 

@@ -27,11 +27,18 @@ def with_distance(report: Report, learners: Sequence[Learner], was_stopped: bool
     """The report with the value error and the policy loss of the table as it was last seen."""
     learner = [each for each in learners if rule_of(each) == report.rule][-1]
     model = _model(learner)
-    if model is None or not report.gamma or learner.rewards.are_changed or learner.operators.minimum:
+    if (
+        model is None
+        or not report.gamma
+        or learner.rewards.are_changed
+        or learner.operators.minimum
+    ):
         return report
     memory, table = learner.memory, {}
     for state, actions in model.items():
-        row = memory.row(0, state) or {action: c.value for action, c in memory.cells(0, state).items()}
+        row = memory.row(0, state) or {
+            action: c.value for action, c in memory.cells(0, state).items()
+        }
         table[state] = {action: row.get(action, memory.first_value or 0.0) for action in actions}
     prepare_grading().join()
     from qoracle.grading.grade import grade

@@ -14,13 +14,17 @@ from qoracle.oracle.running.remote import remote_function, signature_of
 from qoracle.oracle.running.subject import Setup, Subject
 
 
-def check_object(function: Callable[..., Any], kind: str | None, claim: Claim, seconds: float) -> Report:
+def check_object(
+    function: Callable[..., Any], kind: str | None, claim: Claim, seconds: float
+) -> Report:
     """A function object runs in this process."""
     name = getattr(function, "__name__", "the function")
     return KINDS[kind_of(name, signature(function), kind)].check(function, claim, Guard(seconds))
 
 
-def check_address(subject: Subject, kind: str | None, claim: Claim, seconds: float, setup: Setup) -> Report:
+def check_address(
+    subject: Subject, kind: str | None, claim: Claim, seconds: float, setup: Setup
+) -> Report:
     """A training function is recorded where it runs. Any other is called there from here."""
     if kind in (None, "train"):
         with started(subject, "recording.tasks:record_function", None, setup, seconds) as child:

@@ -115,7 +115,9 @@ class _Alone:
 
     def __init__(self, stack: ExitStack, subject: Subject, setup: Setup) -> None:
         self._stack = stack.enter_context(ExitStack())
-        run = started(subject, "running.child.tasks:run_plainly", None, replace(setup, quiet=True), _PATIENCE)
+        run = started(
+            subject, "running.child.tasks:run_plainly", None, replace(setup, quiet=True), _PATIENCE
+        )
         self._child = self._stack.enter_context(run)
         self._is_long = False
         threading.Thread(target=list, args=(self._child,), daemon=True).start()
@@ -129,7 +131,9 @@ class _Alone:
         return self._is_long
 
 
-def _steered_run(subject: Subject, own: Judge, steering: Steering, timeout: float | None, setup: Setup) -> _Run:
+def _steered_run(
+    subject: Subject, own: Judge, steering: Steering, timeout: float | None, setup: Setup
+) -> _Run:
     judge, options = Judge(own.claim, own.wanted), {"steering": tuple(steering)}
     with started(subject, _TASK, options, setup, timeout or _PATIENCE) as child:
         for batch in child:
@@ -153,7 +157,9 @@ def _concluded(judge: Judge, child: Child) -> _Run:
 def _inferred(subject: Subject, judge: Judge, timeout: float | None, setup: Setup) -> Report | None:
     """The verdict from the table's values alone, for an update that is compiled."""
     options = {"claim": asdict(judge.claim), "table": judge.wanted}
-    with started(subject, "inference.tasks:infer_program", options, setup, timeout or _PATIENCE) as child:
+    with started(
+        subject, "inference.tasks:infer_program", options, setup, timeout or _PATIENCE
+    ) as child:
         report: Report | None = next((pickle.loads(message) for message in child), None)
     return report if report is not None and report.verdict != "inconclusive" else None
 
@@ -161,14 +167,18 @@ def _inferred(subject: Subject, judge: Judge, timeout: float | None, setup: Setu
 def _with_ending(report: Report, run: _Run, subject: Subject) -> Report:
     """A witnessed fault stands, and so does any verdict that was reached before training ended."""
     ending = run.ending
-    if ending is None or ending.kind == "timed-out" and report.verdict != "inconclusive":
+    if ending is None or (ending.kind == "timed-out" and report.verdict != "inconclusive"):
         return replace(report, summary=f"{report.summary} The run was stopped there.")
     if ending.kind == "finished":
         return report
     summary, needed = explained(ending, subject)
-    has_trained = run.judge.has_trained or (ending.kind == "died" and ending.traceback is None and report.passed)
+    has_trained = run.judge.has_trained or (
+        ending.kind == "died" and ending.traceback is None and report.passed
+    )
     if report.verdict == "wrong" or (has_trained and run.learners):
-        return replace(report, summary=f"{report.summary} Later, {summary}.", traceback=ending.traceback)
+        return replace(
+            report, summary=f"{report.summary} Later, {summary}.", traceback=ending.traceback
+        )
     if report.verdict != "inconclusive":
         summary += f". Until then it was {report.verdict}: {report.summary}"
     return Report("crashed", report.rule, summary, needed=needed, traceback=ending.traceback)

@@ -49,7 +49,10 @@ class Training:
             if first[1] == "crashed":
                 self.crash(Crash(*first[2]))
             elif first[2] is not None:
-                self.crash(Crash(f"it returned {first[2]}, not a table of states by actions"), ends_all=True)
+                self.crash(
+                    Crash(f"it returned {first[2]}, not a table of states by actions"),
+                    ends_all=True,
+                )
             else:
                 self._end_run()
 
@@ -65,7 +68,11 @@ class Training:
         if judge.failure is not None:
             raise InternalError("recording a write failed", judge.failure)
         self._steps += bool(judge.experience.latest)
-        self._learners += [each for each in chosen(judge.conclude(not judge.was_cut), None) if each.matching.has_steps]
+        self._learners += [
+            each
+            for each in chosen(judge.conclude(not judge.was_cut), None)
+            if each.matching.has_steps
+        ]
         self._untaken = judge.untaken if judge.writes else self._untaken
 
     def report(self, infer: Callable[[], Report | None]) -> Report:
@@ -85,7 +92,9 @@ class Training:
         if crashes and (report is None or "large" not in crashes[0][0]):
             raise crashes[0][1]
         if not self._steps:
-            return Report("inconclusive", claim.rule, "it took no steps.", needed=(_OWN_ENVIRONMENT,))
+            return Report(
+                "inconclusive", claim.rule, "it took no steps.", needed=(_OWN_ENVIRONMENT,)
+            )
         if report is None:
             summary = "no update could be followed."
             return infer() or Report("inconclusive", claim.rule, summary, needed=(_NOT_FOLLOWED,))
@@ -121,7 +130,9 @@ def check_train(function: Callable[..., Any], claim: Claim, guard: Guard) -> Rep
     return training.report(lambda: infer_train(function, claim, guard))
 
 
-def check_train_in(child: Child, subject: Subject, claim: Claim, seconds: float, setup: Setup) -> Report:
+def check_train_in(
+    child: Child, subject: Subject, claim: Claim, seconds: float, setup: Setup
+) -> Report:
     """The same, for a function that a child has imported and is waiting to run."""
 
     def infer() -> Report | None:
@@ -129,7 +140,9 @@ def check_train_in(child: Child, subject: Subject, claim: Claim, seconds: float,
             return None
         options = {"claim": asdict(claim), "seconds": seconds}
         again = replace(setup, keep=None, quiet=True)
-        with started(subject, "inference.tasks:infer_function", options, again, 2 * seconds) as other:
+        with started(
+            subject, "inference.tasks:infer_function", options, again, 2 * seconds
+        ) as other:
             return next((pickle.loads(message) for message in other), None)
 
     training = Training(claim)
