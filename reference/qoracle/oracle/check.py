@@ -17,7 +17,10 @@ from qoracle_spec.exact import Numeric
 
 _SCRIPT_SUFFIXES = (".py", ".ipynb")
 _MAX_TIMEOUT = 1e6
-_OUR_FAULT = "This is a fault in qoracle, and says nothing of your code. Please report it with the traceback."
+_OUR_FAULT = (
+    "This is a fault in qoracle, and says nothing of your code. "
+    "Please report it with the traceback."
+)
 
 
 def check(

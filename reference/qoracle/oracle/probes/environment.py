@@ -7,7 +7,7 @@ import operator
 from collections import Counter
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, Callable
 
 import gymnasium
 import numpy as np
@@ -55,7 +55,8 @@ class ProbeEnv(gymnasium.Env[int, int]):
 
     def __init__(self, probe: Probe, seed: int = 0) -> None:
         self.metadata = {"render_modes": ["ansi"], "render_fps": 4}
-        self.spec = EnvSpec("Probe-v0", type(self), max_episode_steps=LONGEST_EPISODE)
+        entry_point: Callable[..., gymnasium.Env[Any, Any]] = type(self)
+        self.spec = EnvSpec("Probe-v0", entry_point, max_episode_steps=LONGEST_EPISODE)
         self.spec.kwargs = {"probe": probe}
         self.reward_range = (-float("inf"), float("inf"))
         # Tutorials read the time limit under this name, from the wrapper that `make` adds.

@@ -39,7 +39,9 @@ def at(site):
             return value
         sort = types[type(value)]
         if (sort == {FLOAT} or sort == {SCALAR}) and {READ_WEIGHT} <= weight < {HEAVIEST}:
-            notes[id(value)] = value, weight + {CALC_WEIGHT}, {CALC}, site, ({operands},), ({notes},)
+            notes[id(value)] = (
+                value, weight + {CALC_WEIGHT}, {CALC}, site, ({operands},), ({notes},)
+            )
             if len(notes) > limit[0]:
                 sweep()
             return value
@@ -100,7 +102,11 @@ def calculated(
     """Note a result of any type."""
     if not READ_WEIGHT <= weight < HEAVIEST:
         return of_rewards(value, origins)
-    if type(value) is list and sites[site].template == "(x0 + x1)":
-        if all(type(operand) is list for operand in operands) and value is not operands[0]:
-            return [*each(operands[0]), *each(operands[1])]
+    if (
+        type(value) is list
+        and sites[site].template == "(x0 + x1)"
+        and all(type(operand) is list for operand in operands)
+        and value is not operands[0]
+    ):
+        return [*each(operands[0]), *each(operands[1])]
     return noted(value, weight + CALC_WEIGHT, CALC, site, operands, origins)

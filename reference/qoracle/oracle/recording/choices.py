@@ -57,9 +57,9 @@ def chosen(site: int, note: Note | None, result: Any, action: Any) -> Any:
         and (action is not None or (note[1] == REDUCED and note[4]))
         and result is not None
         and types[type(result)] in NUMBERS
+        and id(result) not in notes
     ):
-        if id(result) not in notes:
-            return noted(result, READ_WEIGHT, PICKED, "index", [(0.0, *note)], None)
+        return noted(result, READ_WEIGHT, PICKED, "index", [(0.0, *note)], None)
     return result
 
 

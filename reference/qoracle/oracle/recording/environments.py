@@ -49,7 +49,7 @@ class _Call(threading.local):
     reward: Any = None
     is_stepping = has_restarted = is_plain = is_unmarked = False
     lane: Any = None
-    result: Any = None
+    result: tuple[Any, ...] | None = None
 
 
 class Environments:
@@ -69,20 +69,21 @@ class Environments:
         self._outermost: dict[int, tuple[Any, _Lane, bool]] = {}
         self._has_gym = False
 
-    def hook(self, base: type) -> None:
+    def hook(self, base: Any) -> None:
         """Record every subclass of a library's `Env`, those that are defined later too."""
         for kind in _family(base):
             self._hook_class(kind)
         original = vars(base).get("__init_subclass__")
 
-        def init_subclass(kind: type, **named: Any) -> None:
+        def init_subclass(kind: Any, **named: Any) -> None:
             inherited = (
                 original.__get__(None, kind) if original else super(base, kind).__init_subclass__
-            )  # type: ignore[arg-type]
+            )
             inherited(**named)
             self._hook_class(kind)
 
-        self._replace(base, "__init_subclass__", classmethod(init_subclass))
+        method: Callable[..., None] = init_subclass
+        self._replace(base, "__init_subclass__", classmethod(method))
 
     def hook_vector(self, kind: Any) -> None:
         """A vector environment copies its rewards into one array, which then needs their notes."""
@@ -149,7 +150,7 @@ class Environments:
         return lane
 
     def _meet(self, env: Any) -> tuple[Any, _Lane, bool]:
-        """An outermost environment, its lane, and whether only a library's quiet wrappers lie between."""
+        """An outermost environment, its lane, and whether its wrappers are stock and quiet."""
         wrappers = list(_layers(env))[:-1]
         is_plain = all(
             _is_librarys(type(w)) and "reset" not in type(w).__name__.lower() for w in wrappers
@@ -194,7 +195,7 @@ class Environments:
             self._stepped()
         return result
 
-    def _answered(self, env: Any, result: tuple[Any, ...], call: Any) -> tuple[Any, ...]:
+    def _answered(self, env: Any, result: tuple[Any, ...], call: _Call) -> tuple[Any, ...]:
         """Each wrapper's answer replaces the one beneath it, so the outermost is the evidence."""
         lane, reward = call.lane, result[1]
         if self._steering is not None:
@@ -280,13 +281,14 @@ class Environments:
         if lane.is_described:
             return
         lane.is_described = self._has_gym = True
-        base, space = lane.env, getattr(env, "action_space", None)
+        base = lane.env
+        space: Any = getattr(env, "action_space", None)
         description = {
             "is_gym": True,
             "is_stock": _is_librarys(type(base)),
             "actions": int(space.n)
             if type(space).__name__ == "Discrete" and not getattr(space, "start", 0)
-            else None,  # type: ignore[union-attr]
+            else None,
             "has_time_limit": any(type(layer).__name__ == "TimeLimit" for layer in _layers(env)),
             "model": _model(base) if self._steering is None and len(self._lanes) < 3 else None,
         }
@@ -382,7 +384,7 @@ def _observed(value: Any) -> Any:
     if not isinstance(value, (tuple, list, str, int, float)) and not hasattr(value, "tolist"):
         return None
     parts = plain_parts(value)
-    if any([type(part) is float for part in parts]):
+    if any([type(part) is float for part in parts]):  # noqa: C419 (faster than a generator)
         return tuple(map(float, parts)) if all(type(p) in (int, float) for p in parts) else None
     return stream.label(parts)
 

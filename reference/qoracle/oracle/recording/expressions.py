@@ -68,7 +68,8 @@ class Expression:
 
     def __init__(self, root: Any, table: Table, path: Path) -> None:
         self.root, self.table, self.path = root, table, path
-        self.container = self.key = None
+        self.container: Any = None
+        self.key: Any = None
         self.tokens: list[int] = []
         self.numbers: list[Any] = []
         self.reads: list[tuple[Any, ...]] = []
@@ -166,7 +167,7 @@ class Expression:
                 self.twins.append(root)
                 return None
             table = self._side(root, table, path)
-        return table and (table.side, *self.table.cell(path))
+        return None if table is None else (table.side, *self.table.cell(path))
 
     def row_read(self, note: Note) -> tuple[Any, ...] | None:
         """The read that sums up a whole row, if that is a row of this table."""
@@ -194,12 +195,10 @@ class Expression:
                 None,
             )
         root, table, path = locate(row, ())
-        if root is not self.root:
-            if (
-                len(path) >= max(len(self.path), 2)
-                or (table := self._side(root, table, path)) is None
-            ):
-                return None
+        if root is not self.root and (
+            len(path) >= max(len(self.path), 2) or (table := self._side(root, table, path)) is None
+        ):
+            return None
         assert table is not None
         if own.action_axes is None and len(values) > 1:
             addresses = [path + (key if type(key) is tuple else (key,)) for key in keys or (0, 1)]
@@ -346,9 +345,9 @@ class Expression:
         if len(cells) > 2 and cells[0][0] != state and _same(found[0][1], self.path):
             constants.append(values.pop(0))
             del cells[0]
-        if any([table.side != side for table, _, _ in found]):
+        if any([table.side != side for table, _, _ in found]):  # noqa: C419 (a list is faster)
             return None
-        if any([cell[0] != state for cell in cells]):
+        if any([cell[0] != state for cell in cells]):  # noqa: C419 (a list is faster)
             across = len({cell[1] for cell in cells}) == 1
             are_rows = not across and {cell[1] for cell in cells if cell[0] == state} == {
                 cell[1] for cell in cells
@@ -383,9 +382,10 @@ class Expression:
             is_of_this_state and OWN not in self.tokens
         ):
             return False
-        if getattr(root, "base", None) is not None or getattr(self.root, "base", None) is not None:
-            if sys.modules["numpy"].may_share_memory(root, self.root):
-                return False
+        if (
+            getattr(root, "base", None) is not None or getattr(self.root, "base", None) is not None
+        ) and sys.modules["numpy"].may_share_memory(root, self.root):
+            return False
         if self.table.number == 0:
             self.table.start_learning(self.root, "")
         self.table.adopt(table or table_for(root))

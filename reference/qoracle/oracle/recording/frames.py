@@ -54,9 +54,13 @@ def selected(series: Any, part: Any) -> Any:
 def values(owner: Any) -> Any:
     """`owner.values`, which for a series is an array of its cells."""
     found = owner.values
-    if types[type(owner)] == FRAME and owner.ndim == 1 and note_of(owner)[1]:
-        if len(owner) <= LONGEST_ROW:
-            return noted(found, READ_WEIGHT, LISTED, parts(owner))
+    if (
+        types[type(owner)] == FRAME
+        and owner.ndim == 1
+        and note_of(owner)[1]
+        and len(owner) <= LONGEST_ROW
+    ):
+        return noted(found, READ_WEIGHT, LISTED, parts(owner))
     return found
 
 
@@ -83,7 +87,7 @@ def address(frame: Any, key: Any, how: str) -> tuple[Any, tuple[Any, ...]] | Non
 
 
 def _label(labels: Any, key: Any, by_position: bool) -> Any:
-    if type(key) is slice or not isinstance(key, Hashable) or getattr(key, "ndim", 0):
+    if type(key) is slice or not isinstance(key, Hashable) or bool(getattr(key, "ndim", 0)):
         return EVERY
     if by_position or (type(key) is int and labels.dtype.kind not in "iuf" and key not in labels):
         return labels[key]

@@ -33,7 +33,7 @@ def _short_ways(operator: str, built_in: Call) -> dict[str, Call]:
         return of_row(site, function(row), row, values)
 
     def of_none(site: int, method: Call) -> Any:
-        row = getattr(method, "__self__", None)
+        row: Any = getattr(method, "__self__", None)
         note = get(id(row))
         if note is None or note[2] != ROW or type(method) is MethodType or row.ndim != 1:
             return general(site, method)

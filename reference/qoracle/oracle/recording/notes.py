@@ -1,7 +1,8 @@
 """Where each value came from, keyed by its identity, so that it follows the value anywhere.
 
 A note is a tuple: the value, a weight, a kind, and what that kind needs. Holding the value keeps
-its id unique. The weight counts the reads and the arithmetic beneath it, so one sum tells whether arithmetic matters.
+its id unique. The weight counts the reads and the arithmetic beneath it, so one sum tells whether
+arithmetic matters.
 """
 
 from __future__ import annotations
@@ -165,7 +166,7 @@ NUMBERS = (FLOAT, INTEGER, SCALAR)
 def noted(value: Any, *origin: Any) -> Any:
     """An equal value of the same type, with a note of its own."""
     sort = types[type(value)]
-    if sort == FLOAT or sort == SCALAR:
+    if sort == FLOAT or sort == SCALAR:  # noqa: SIM109 (faster than building a tuple)
         if value != value:
             return value
         value = value * 1

@@ -377,11 +377,15 @@ class _Rewriter(ast.NodeTransformer):
             site = self._write_site(target, ast.unparse(node.value))
             parts = self.visit(node.value), self._container(target), self._key(target.slice)
             return _statement(_call("store", node, *parts, site))
-        if not others and _is_dotted(target) and is_arithmetic(node.value):
-            if ast.unparse(target) in syntax.value_names(node.value):
-                site = self._write_site(target, ast.unparse(node.value))
-                node.value = _call("rebound", node, _loaded(target), self.visit(node.value), site)
-                return [node, *turn]
+        if (
+            not others
+            and _is_dotted(target)
+            and is_arithmetic(node.value)
+            and ast.unparse(target) in syntax.value_names(node.value)
+        ):
+            site = self._write_site(target, ast.unparse(node.value))
+            node.value = _call("rebound", node, _loaded(target), self.visit(node.value), site)
+            return [node, *turn]
         is_unpacked = isinstance(target, ast.Tuple) and not isinstance(node.value, ast.Tuple)
         self.generic_visit(node)
         if is_unpacked and not others and is_a_row:

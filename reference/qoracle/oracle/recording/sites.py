@@ -97,7 +97,7 @@ def take(branch: int) -> bool:
 
 
 def branches_feeding(site: Site) -> set[int]:
-    """The branches that assign what the site's statement assigns, or anything that flows into it."""
+    """The branches that assign what the site's statement assigns, or what flows into it."""
     names, unvisited = set(site.feeds), list(site.feeds)
     while unvisited:
         new = site.scope.sources.get(unvisited.pop(), set()) - names

@@ -67,13 +67,14 @@ def summary_note(operator: str, values: Any) -> Note | None:
         ):
             return _of_row(operator, values, None, values)
         return found
-    if types[kind] in (ARRAY, CONTAINER) and not isinstance(values, dict):
-        if (
-            getattr(values, "ndim", 1) == 1
-            and len(values) <= LONGEST_ROW
-            and operator in ("max", "min")
-        ):
-            return _of_row(operator, values, None, values)
+    if (
+        types[kind] in (ARRAY, CONTAINER)
+        and not isinstance(values, dict)
+        and getattr(values, "ndim", 1) == 1
+        and len(values) <= LONGEST_ROW
+        and operator in ("max", "min")
+    ):
+        return _of_row(operator, values, None, values)
     return None
 
 
@@ -91,7 +92,7 @@ def of_terms(operator: str, values: Any) -> Note | None:
     terms, heaviest = [], 0
     for value in values:
         term = get(id(value)) or (value, 0, 0)
-        if types[type(value)] not in NUMBERS and getattr(value, "ndim", 1):
+        if types[type(value)] not in NUMBERS and bool(getattr(value, "ndim", 1)):
             return None
         if term[2] == PICKED and term[3] == operator != "mean" and term[5] is None:
             if len(term[4]) > _LONGEST_RUN:

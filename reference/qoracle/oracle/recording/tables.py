@@ -1,4 +1,4 @@
-"""Which table a cell belongs to, and which part of its address is the state and which the action."""
+"""Which table a cell belongs to, and which part of its address is the state or the action."""
 
 from __future__ import annotations
 
@@ -36,8 +36,8 @@ class Table:
         self.shape = tuple(root.shape) if types[type(root)] == ARRAY else None
         self.number = self.side = self.sides = 0
         self.first = self
-        self.action_axes: slice | None = original and original.action_axes
-        self.packing: int | str | None = original and original.packing
+        self.action_axes: slice | None = None if original is None else original.action_axes
+        self.packing: int | str | None = None if original is None else original.packing
         self.original = original
         self.bootstraps = self.is_maximised = False
         self.cells: dict[Path, tuple[int, int]] = {}
@@ -98,8 +98,9 @@ class Table:
         """An address as its state and its action."""
         path = self._from_the_front(path)
         if len(path) == 1 and isinstance(self.packing, int):
-            return divmod(path[0], self.packing)
-        if len(path) == 1 and self.packing is not None:
+            packed: int = path[0]
+            return divmod(packed, self.packing)
+        if len(path) == 1 and isinstance(self.packing, str):
             key = str(path[0])
             return key.rpartition(self.packing)[::2] if self.packing else (key[:-1], key[-1:])
         axes = range(len(path))[self.action_axes or slice(-1, None)]
@@ -138,7 +139,7 @@ class Table:
 def _packing(keys: list[Any]) -> int | str | None:
     """How one key holds both a state and an action: by a row's width, or by a separator."""
     if all(isinstance(key, str) for key in keys):
-        shared = os.path.commonprefix(keys)
+        shared = os.path.commonprefix(keys)  # noqa: RUF071 (these are keys, not paths)
         return next((letter for letter in reversed(shared[-2:]) if not letter.isalnum()), "")
     is_run = all(hasattr(key, "__index__") for key in keys) and max(keys) - min(keys) < len(keys)
     return len(keys) if is_run and min(keys) % len(keys) == 0 else None

@@ -98,7 +98,8 @@ def record_function(program: Any, channel: Any, options: dict[str, Any]) -> None
     if channel.receive():
         if importlib.util.find_spec("gymnasium") is None:
             raise BadInput(
-                "a training function is handed a Gymnasium environment, and its Python lacks Gymnasium"
+                "a training function is handed a Gymnasium environment, "
+                "and its Python lacks Gymnasium"
             )
         _record_training(function, channel.send, program.guarded, program.described)
 
@@ -123,6 +124,7 @@ def _record_training(
     """Run it on one probe after another. A crash on one is reported, and the next is tried."""
     from ..probes.designs import LARGE, LIVE, LONG, SHORT
 
+    ending: tuple[str, object]
     is_first = True
     for probe in (SHORT, LIVE, LONG, LARGE):
         steps = 0

@@ -170,13 +170,14 @@ def _continued(site: int, container: Any, key: Any, before: Any, note: Note) -> 
     if locate(earlier_container, earlier_key)[2] != address[1]:
         return before, note
     uses: list[Note] = []
+    replacement: Note = earlier
 
     def substituted(part: Note) -> Note:
         if part[2] == CELL and not uses and part[0] == before:
             root, _, path = locate(part[3], part[4])
             if root is address[0] and path == address[1]:
                 uses.append(part)
-                return earlier
+                return replacement
         if part[2] == CALC:
             return (*part[:5], [substituted(each) for each in part[5]])
         return (*part[:4], substituted(part[4])) if part[2] == CHANGED else part

@@ -31,7 +31,7 @@ class _Watched:
     def __exit__(self, *_: object) -> None:
         return None
 
-    __class__ = property(lambda self: type(self._env))  # type: ignore[assignment]
+    __class__ = property(lambda self: type(self._env))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(vars(self)["_env"], name)

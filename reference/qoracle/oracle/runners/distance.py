@@ -73,7 +73,7 @@ def _model(learner: Learner) -> Any:
         outcomes = {each[1:] for each in model.get(state, {}).get(action, ()) if each[0]}
         if any((s.next_state, s.reward, s.terminated) not in outcomes for s in steps.values()):
             return None
-    reached = list({state for state, _ in experience.by_content})
+    reached: list[Any] = list({state for state, _ in experience.by_content})
     known = set(reached)
     for state in reached:
         ahead = {to for each in model[state].values() for p, to, _, ends in each if p and not ends}
