@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from qoracle.oracle.faults import loops
 from qoracle.oracle.judging.check import FALSE_ALARM, SEVERAL, Check
@@ -132,8 +132,8 @@ class Acting(Check):
             ):
                 line = self._lines[site]
                 line.played_elsewhere += 1 if picked == update.action else -SEVERAL
-                row = self.memory.row(update.side, update.state) or {}
-                if picked == update.action and update.before < max(row.values(), default=-math.inf):
+                now = self.memory.row(update.side, update.state) or {}
+                if picked == update.action and update.before < max(now.values(), default=-math.inf):
                     line.shown_elsewhere = update, state
         self._recent.clear()
 
@@ -146,7 +146,7 @@ class Acting(Check):
             if rows or not side
         ]
         learned = memory.cells(update.side, update.state)
-        row = (
+        row: dict[Hashable, float] = (
             {a: sum(sign * each.get(a, 0.0) for each in sides if each) for a in sides[0] or ()}
             if all(sides)
             else {a: sign * cell.value for a, cell in learned.items()}
@@ -255,8 +255,8 @@ class Acting(Check):
                     update,
                     f"an action worth {best:.6g}, the row's best",
                     "the action played is worth",
-                    row.get(update.action, update.before),
-                )  # type: ignore[arg-type]
+                    row.get(cast(int, update.action), update.before),
+                )
 
     def _ignored_draws(self) -> None:
         """It draws among its actions where it picks the best one, and yet updates only the best."""
@@ -268,18 +268,16 @@ class Acting(Check):
                 and die.scope in scopes
                 and die.faces == self.memory.actions
                 and die.shown
+                and not (die.shown.step and die.shown.step.lane.is_gym)
+                and die.throws < self.learner.count * NEARLY_ALL
             ):
-                if (
-                    not (die.shown.step and die.shown.step.lane.is_gym)
-                    and die.throws < self.learner.count * NEARLY_ALL
-                ):
-                    self.suspicions.accuse_of_value(
-                        loops.OTHER_ACTION,
-                        die.shown,
-                        "an update of each action that is drawn",
-                        "updates of any action but the best",
-                        0.0,
-                    )
+                self.suspicions.accuse_of_value(
+                    loops.OTHER_ACTION,
+                    die.shown,
+                    "an update of each action that is drawn",
+                    "updates of any action but the best",
+                    0.0,
+                )
 
     def _missing_faces(self) -> None:
         """The draws that pick actions are seen, and so is what they can give."""
@@ -328,7 +326,8 @@ class Acting(Check):
                 self.suspicions.accuse_of_value(
                     loops.never_drawn(name),
                     update,
-                    f"each legal action is drawn now and then; even draws miss one so long with a chance below {FALSE_ALARM:g}",
+                    "each legal action is drawn now and then; even draws miss one so long "
+                    f"with a chance below {FALSE_ALARM:g}",
                     observed,
                     0.0,
                     false_alarm_probability=FALSE_ALARM,

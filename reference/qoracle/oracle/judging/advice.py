@@ -49,16 +49,17 @@ def _gaps(learner: Learner, visits: list[int]) -> Iterator[str]:
         )
         example = next((f", such as state {name(s)}, action {name(a)}" for s, a in pairs), "")
         yield (
-            f"Of the {offered:,} pairs in the states reached{where}, {offered - len(visits):,} went "
-            f"untried{example}. Their values never changed: explore more, or run longer."
+            f"Of the {offered:,} pairs in the states reached{where}, {offered - len(visits):,} "
+            f"went untried{example}. Their values never changed: explore more, or run longer."
         )
     if 0 < alpha < 1:
         needed = math.ceil(math.log(0.5) / math.log1p(-alpha))
         rare = sum(times < needed for times in visits)
         if rare > max(len(visits) / 10, 2 * notable):
             yield (
-                f"{rare:,} of the {len(visits):,} pairs tried{where} were tried fewer than {needed} "
-                "times, so they are still near their initial value. Run longer, or raise α."
+                f"{rare:,} of the {len(visits):,} pairs tried{where} were tried fewer than "
+                f"{needed} times, so they are still near their initial value. "
+                "Run longer, or raise α."
             )
 
 
@@ -75,6 +76,6 @@ def _step_size(learner: Learner, visits: list[int]) -> Iterator[str]:
         if travelled < 1:
             yield (
                 f"α decays too fast for γ = {gamma:g}: it falls to {last:.2g} while the bound on "
-                f"a typical pair's error is still {math.exp(-travelled):.0%} of its first. Decay it "
-                "more slowly, as 1/n^0.6 does."
+                f"a typical pair's error is still {math.exp(-travelled):.0%} of its first. Decay "
+                "it more slowly, as 1/n^0.6 does."
             )

@@ -1,4 +1,4 @@
-"""Is each write the specification's update of the operands that it used, with a possible α and γ?"""
+"""Is each write the specification's update of the operands it used, with a possible α and γ?"""
 
 import math
 from itertools import combinations
@@ -101,12 +101,14 @@ class Arithmetic(Check):
                 self.suspicions.accuse(arithmetic.BRACKET_ON_REWARD, update, required)
         elif alpha == 1 and not form.olds and not update.discount and 0 < usual < 1:
             self._overwrite(update)
-        elif (alpha < 0 or alpha > 1 + 1e-9) and update.spread is None and math.isfinite(alpha):
-            if update.after != update.before:
-                required, update.after_is_explained = "a step size between 0 and 1", True
-                self.suspicions.accuse_of_value(
-                    arithmetic.ALPHA_IMPOSSIBLE, update, required, "α", alpha
-                )
+        elif (
+            (alpha < 0 or alpha > 1 + 1e-9)
+            and update.spread is None
+            and math.isfinite(alpha)
+            and update.after != update.before
+        ):
+            wanted, update.after_is_explained = "a step size between 0 and 1", True
+            self.suspicions.accuse_of_value(arithmetic.ALPHA_IMPOSSIBLE, update, wanted, "α", alpha)
 
     def _overwrite(self, update: Update) -> None:
         """`Q[s, a] = r` loses the average, if the pair has more than one outcome."""

@@ -65,9 +65,9 @@ class Coverage(Check):
             gap is not None
             and not gap.updates
             and (step is update.latest or update.count < _LOOKED_AT_CLOSELY)
+            and (gap.age == 0 or self.learner in gap.episode.learners)
         ):
-            if gap.age == 0 or self.learner in gap.episode.learners:
-                self._set_aside(gap, update)
+            self._set_aside(gap, update)
 
     def _set_aside(self, gap: Step, update: Update) -> None:
         kind = _kinds(gap)[0]
@@ -145,12 +145,16 @@ class Coverage(Check):
             return
         is_thorough = learned["others"] >= NEARLY_ALL * (learned["others"] + missed["others"])
         is_windowed = self.learner.windows.longest > 1
-        if not learned["terminated"] and missed["terminated"] > 1 and (is_thorough or is_windowed):
-            if self._is_gym() or not self.learner.masked_count:
-                self._accuse(
-                    windows.UNFLUSHED if is_windowed else endings.LAST_STEP_DROPPED, "terminated"
-                )
-                return
+        if (
+            not learned["terminated"]
+            and missed["terminated"] > 1
+            and (is_thorough or is_windowed)
+            and (self._is_gym() or not self.learner.masked_count)
+        ):
+            self._accuse(
+                windows.UNFLUSHED if is_windowed else endings.LAST_STEP_DROPPED, "terminated"
+            )
+            return
         if not learned["truncated"] and missed["truncated"] > 1 and is_thorough and self._is_gym():
             self._accuse(
                 windows.UNFLUSHED if is_windowed else endings.LAST_STEP_DROPPED, "truncated"

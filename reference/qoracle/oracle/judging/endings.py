@@ -91,22 +91,24 @@ class Endings(Check):
             and not first.discount
             and update.step is last
             and update.paid[0] is last
+            and update.next_state != self.matching.key_of(last.next_state)
+            and self.matching.is_prompt | (update.latest is last)
+            and (self.matching.keys_are_observations or update.latest is last)
         ):
-            if update.next_state != self.matching.key_of(
-                last.next_state
-            ) and self.matching.is_prompt | (update.latest is last):
-                if self.matching.keys_are_observations or update.latest is last:
-                    self.suspicions.accuse(endings.UPDATED_AGAIN, update, update.unchanged())
-                    return
+            self.suspicions.accuse(endings.UPDATED_AGAIN, update, update.unchanged())
+            return
         self._counts["unmasked"] += 1
         is_possible = (
             not last.remark & records.STEERED_END or self.learner.terminal_rows_are_not_zero()
         )
-        if update.next_value() and is_possible and not self.learner.has_live_endings:
-            if (
-                self._past is None or self._past.last is None or last.age < self._past.last.age
-            ) and update.with_operands(terminated=True).departs():
-                self._past = update
+        if (
+            update.next_value()
+            and is_possible
+            and not self.learner.has_live_endings
+            and (self._past is None or self._past.last is None or last.age < self._past.last.age)
+            and update.with_operands(terminated=True).departs()
+        ):
+            self._past = update
 
     def _hold_to_specification(self, update: Update, last: Step) -> None:
         """The specification is given the next row, and must leave it out as the code did."""
@@ -116,10 +118,15 @@ class Endings(Check):
             self.suspicions.accuse(arithmetic.UNEXPLAINED, update, required)
 
     def _left_out(self, update: Update, last: Step) -> None:
-        if update.read is None and update.step is last and not is_close(update.reward, last.reward):
-            if not self.learner.rewards.are_changed_on_the_way and not last.is_last:
-                self._counts["unfollowed"] += 1
-                return
+        if (
+            update.read is None
+            and update.step is last
+            and not is_close(update.reward, last.reward)
+            and not self.learner.rewards.are_changed_on_the_way
+            and not last.is_last
+        ):
+            self._counts["unfollowed"] += 1
+            return
         self._counts["left out"] += 1
         if (
             last.following is not None
@@ -198,9 +205,13 @@ class Endings(Check):
         assert last is not None
         if not (self.learner.parameters.gamma or self.learner.first_gamma):
             return
-        if update.read is None and update.step is last and not is_close(update.reward, last.reward):
-            if not self.learner.rewards.are_changed_on_the_way:
-                return
+        if (
+            update.read is None
+            and update.step is last
+            and not is_close(update.reward, last.reward)
+            and not self.learner.rewards.are_changed_on_the_way
+        ):
+            return
         if (
             not last.lane.is_gym
             and not self.matching.keys_are_observations

@@ -73,7 +73,7 @@ class Step(Transition):
     next_legal: Sequence[int] | None = None
     remark: int = 0
     restart: tuple[Hashable, int] | None = None
-    updates: "dict[object, Update]" = field(default_factory=dict)
+    updates: "dict[object, Update | None]" = field(default_factory=dict)
 
     @property
     def previous(self) -> "Step | None":

@@ -82,7 +82,7 @@ class Form:
         self.inner = _without(_common(nexts), self.shared)
         self.olds = [term.leaf for term in olds if term.leaf and term is not estimate]
         self.subtracts = next((term.leaf for term in subtracted), None)
-        self.estimate = estimate and estimate.leaf
+        self.estimate = estimate.leaf if estimate else None
         self.nexts = [term.leaf for term in nexts if term.leaf]
         self.reward_names = {
             name for f in _common(constants) for name in f.name.split("·") if "(" not in f.name

@@ -77,17 +77,15 @@ class Games(Check):
             and update is not None
             and self.learner.count >= _ENOUGH_UPDATES
             and not self.suspicions.findings
+            and update.read is not None
+            and update.read.side == update.side
+            and len(self._unlearned) > 1
         ):
-            if (
-                update.read is not None
-                and update.read.side == update.side
-                and len(self._unlearned) > 1
-            ):
-                fault = successors.OPPONENTS_MAXIMUM if update.turns else successors.ANOTHER_ROW
-                self.suspicions.accuse_of_value(
-                    fault,
-                    update,
-                    "a row that this learner updates",
-                    "updates that read a row which it never does",
-                    self.learner.count,
-                )
+            fault = successors.OPPONENTS_MAXIMUM if update.turns else successors.ANOTHER_ROW
+            self.suspicions.accuse_of_value(
+                fault,
+                update,
+                "a row that this learner updates",
+                "updates that read a row which it never does",
+                self.learner.count,
+            )

@@ -1,7 +1,8 @@
 """Turning one table's records into updates: holding back the first ones, and gathering traces."""
 
+import itertools
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, cast
 
 from qoracle.oracle import records
 from qoracle.oracle.judging.experience import Step
@@ -128,20 +129,24 @@ class Intake:
             own.spread[each.state, each.action] = weight + each.step_size, before, each.after
         take(own)
 
+    def _key(self, label: Hashable) -> Any:
+        """The user's own key that a label stands for, or None."""
+        return self._labels.get(cast(int, label))
+
     def _has_two_halves(self, first: Sequence[Update]) -> bool:
-        """Whether the first index picks one of a double method's tables, and is no part of a state."""
-        keys = [self._labels.get(update.state) for update in first]  # type: ignore[call-overload]
+        """Whether the first index picks one of a double method's tables, outside the state."""
+        keys = [self._key(update.state) for update in first]
         if (
             not all(isinstance(key, tuple) and len(key) > 1 for key in keys)
             or len({key[0] for key in keys}) != 2
         ):
             return False
-        aheads = [(key, self._labels.get(u.next_state)) for key, u in zip(keys, first, strict=True)]
+        aheads = [(key, self._key(u.next_state)) for key, u in zip(keys, first, strict=True)]
         if len({key[0] == ahead[0] for key, ahead in aheads if ahead}) != 1:
             return False
         links = [
-            (self._labels.get(a.next_state), self._labels.get(b.state))  # type: ignore[call-overload,arg-type]
-            for a, b in zip(first, first[1:], strict=False)
+            (self._key(a.next_state), self._key(b.state))
+            for a, b in itertools.pairwise(first)
             if a.next_state is not None
         ]
         partly = [ahead[0] == key[0] for ahead, key in links if ahead and ahead[1:] == key[1:]]
@@ -168,7 +173,7 @@ class Intake:
         return self._halves[state]
 
     def _in_halves(self, record: Any) -> Any:
-        reads = [(*self._half(read[1]), *read[2:]) for read in record[9]]
+        reads: list[Any] = [(*self._half(read[1]), *read[2:]) for read in record[9]]
         # The maximum of one value is that value.
         reads = [
             (*r[:2], r[5][0], "cell", r[4], None, None, None) if r[5] and len(r[5]) == 1 else r

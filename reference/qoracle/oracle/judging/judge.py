@@ -1,5 +1,6 @@
 """Reading one run's records, and handing each table's writes to its own checks."""
 
+import itertools
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -116,7 +117,9 @@ class Judge:
         elif what == "watch":
             # The command line has the last word.
             self.wanted = self.wanted or details[0]
-            self.claim = read_claim(*details[1:], None) if self.claim == Claim() else self.claim
+            if self.claim == Claim():
+                _, rule, alpha, gamma = details
+                self.claim = read_claim(rule, alpha, gamma, None)
 
     def _add_shape(self, number: int, tokens: Sequence[int], site: int) -> None:
         tree = parse_shape(tokens, site, self._sites)
@@ -153,7 +156,8 @@ class Judge:
         """A state, an action or an observation, as the user would write it."""
         value = self.labels.get(label, label) if isinstance(label, int) else label
         if isinstance(value, tuple) and any(isinstance(part, float) for part in value):
-            return f"({', '.join(f'{part:.3g}' if isinstance(part, float) else str(part) for part in value)})"
+            parts = (f"{part:.3g}" if isinstance(part, float) else str(part) for part in value)
+            return f"({', '.join(parts)})"
         return str(value)
 
     def open_learners(self, fewest: int) -> list[Learner]:
@@ -192,9 +196,7 @@ class Judge:
         ):
             return
         lives = [each.episodes() for each in learners]
-        in_turn = all(
-            a.lifetime[1] <= b.lifetime[0] for a, b in zip(learners, learners[1:], strict=False)
-        )
+        in_turn = all(a.lifetime[1] <= b.lifetime[0] for a, b in itertools.pairwise(learners))
         if in_turn and (self.probe is not None or sorted(lives)[len(lives) // 2] <= 2):
             first = learners[0]
             assert first.moved is not None

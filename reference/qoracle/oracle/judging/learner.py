@@ -166,9 +166,8 @@ class Learner:
             step is None
             or update.is_of_a_reset
             or (update.paid[0] is not step and not is_close(step.reward, update.reward))
-        ):
-            if self.placement.spans_reset(update):
-                return False
+        ) and self.placement.spans_reset(update):
+            return False
         if step is None:
             step, update.is_misplaced = self.placement.anchor(update), True
             if step is None:

@@ -103,7 +103,7 @@ class Matching:
         return None
 
     def step_of(self, update: Update) -> Step | None:
-        """The step with the update's state and action. The origin of its reward is the best clue."""
+        """The step with the update's state and action. Its reward's origin is the best clue."""
         (paid, last_paid), latest, learner = update.paid, update.latest, self._learner
         is_due = latest is not None and learner not in latest.updates
         if (
@@ -148,7 +148,7 @@ class Matching:
         return _best_account(update, [*filter(None, [unlearned]), *self._alike(update)])
 
     def has_cell_of(self, update: Update, step: Step) -> bool:
-        """Whether an update is written to a step's state and action, as far as their keys are known."""
+        """Whether an update is written to a step's state and action, where their keys are known."""
         return self.state_key(step) in (None, update.state) and self.action_key(step) in (
             None,
             update.action,
@@ -181,14 +181,14 @@ class Matching:
 
 
 def _best_account(update: Update, steps: Iterable[Step]) -> Step | None:
-    """Of the steps with an update's state, action and next state, the first that best explains it."""
+    """Of the steps with an update's state, action and next state, the first to explain it best."""
     cell, after = (update.state, update.action), update.next_state
     alike = [s for s in steps if (s.state, s.action) == cell and after in (None, s.next_state)]
     return max(alike, key=lambda step: _accounts_for(update, step), default=None)
 
 
 def _accounts_for(update: Update, step: Step) -> tuple[bool, bool, bool]:
-    """Whether a step's termination explains the bootstrap, its reward the reward, and its end both."""
+    """Whether a step's termination explains the bootstrap, its reward the reward, its end both."""
     bootstraps = bool(update.discount)
     ends = step.terminated or step.truncated
     return (

@@ -85,7 +85,7 @@ class Maxima(Check):
     def offer(self, choice: Read) -> None:
         """The learner chooses among these actions, in a state whose row an update has just read."""
         earlier, offered = self._awaiting.get(choice.state), choice.row()
-        read = earlier and earlier.read
+        read = earlier.read if earlier else None
         if earlier is None or read is None or not offered or not offered.keys() < read.row().keys():
             return
         self.suspicions.conditions[UNOFFERED] = None
@@ -122,7 +122,8 @@ class Maxima(Check):
         if row.keys() == legal and read.floor != read.value:
             self.suspicions.exercised.add("legal")
             return
-        known = {**(self.memory.row(read.side, read.state) or {}), **row}
+        known = dict(self.memory.row(read.side, read.state) or {})
+        known.update(row.items())
         if not legal or not legal <= known.keys() or self.matching.action_keys != {}:
             return
         values, step = [known[action] for action in sorted(legal)], update.step
@@ -169,9 +170,12 @@ class Maxima(Check):
     def _leaves_out(self, earlier: Update, update: Update, read: Read) -> None:
         before = self.memory.reads.get((earlier.side, earlier.state))
         fault = successors.SKIPS_SOME
-        if update.action not in self.memory.cells(update.side, update.state) and read.actions:
-            if set(read.actions) <= self.memory.cells(update.side, update.state).keys():
-                fault = successors.TRIED_ONLY
+        if (
+            update.action not in self.memory.cells(update.side, update.state)
+            and read.actions
+            and set(read.actions) <= self.memory.cells(update.side, update.state).keys()
+        ):
+            fault = successors.TRIED_ONLY
         if self._moves_vary and before is not None:
             fault = successors.STALE_MASK
         is_sure = update.is_linked and (update.step is not None or self.matching.chain > 0.8)

@@ -98,7 +98,8 @@ class Memory:
         learned = {action: cell.value for action, cell in self.cells(side, state).items()}
         read, first = self.reads.get((side, state)), self.first_value
         if read is not None and (read.actions is None or first is None or self.has_own_moves):
-            return {**read.row(), **learned}
+            row: dict[Hashable, float] = dict(read.row().items())
+            return row | learned
         return None if first is None else dict.fromkeys(self.actions, first) | learned
 
     has_own_moves = False

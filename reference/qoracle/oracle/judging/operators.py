@@ -64,7 +64,7 @@ class Operators(Check):
         self.rules: dict[str, Update] = {}
         self.has_maximum = False
         self.minimum: Update | None = None
-        self._choices: dict[object, _Choices] = {}
+        self._choices: dict[tuple[object, bool], _Choices] = {}
         self._waiting: deque[Update] = deque()
         self._even: tuple[Fault, Update] | None = None
         self._own_side: Update | None = None
@@ -248,7 +248,7 @@ class Operators(Check):
                 choices.not_played = (update, required) if required.departs() else None
 
     def conclude(self) -> None:
-        for (_, is_own_side), choices in self._choices.items():  # type: ignore[misc,has-type]
+        for (_, is_own_side), choices in self._choices.items():
             self._conclude_choices(choices, is_own_side)
         if self._even is not None and "expected-sarsa" not in self.rules:
             fault, update = self._even

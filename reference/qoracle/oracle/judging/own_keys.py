@@ -63,7 +63,8 @@ class OwnKeys(Check):
             return
         if not step.age:
             if len(self._firsts) < _OBSERVATIONS_KEPT / 10:
-                self._firsts.append((update, step.before and step.before.updates.get(self.learner)))
+                before = step.before.updates.get(self.learner) if step.before else None
+                self._firsts.append((update, before))
             return
         observation, key = step.state, update.state
         if type(observation) is int:
@@ -182,7 +183,7 @@ class OwnKeys(Check):
             )
 
     def _first_states(self) -> None:
-        """An episode's first update has no update before it, so its key is held to other episodes'."""
+        """An episode's first update has none before it, so its key is held to other episodes'."""
         strange = [
             (u, before) for u, before in self._firsts if u.step and self._is_strange(u, u.step)
         ]
@@ -210,7 +211,7 @@ class OwnKeys(Check):
             self.suspicions.accuse(fault, update, update.unchanged())
 
     def _start_in_one_far_key(self) -> bool:
-        """Whether episodes that begin beside different bins all get one key, which nothing else has."""
+        """Whether episodes that begin beside different bins all get one key, used nowhere else."""
         keys = {update.state for update, _ in self._firsts}
         points = [
             u.step.state

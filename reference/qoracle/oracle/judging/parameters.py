@@ -66,11 +66,16 @@ class Parameters(Check):
         )
         self._changes += 1
         step = update.step
-        if step and step.age > 1 and gamma < earlier and len(self._fading) < SEVERAL:
-            if any(
+        if (
+            step
+            and step.age > 1
+            and gamma < earlier
+            and len(self._fading) < SEVERAL
+            and any(
                 is_close(gamma, (gamma / earlier) ** power) for power in (step.age, step.age + 1)
-            ):
-                self._fading += [update] * bool(update.next_value())
+            )
+        ):
+            self._fading += [update] * bool(update.next_value())
         if gamma > 1 + 1e-6:
             fault = (
                 arithmetic.GAMMA_IMPOSSIBLE if update.form.shared else arithmetic.OUTSIDE_BRACKET
@@ -124,15 +129,15 @@ class Parameters(Check):
             claim.gamma is not None
             and self.learner.reads_ahead
             and not low - 1e-6 <= claim.gamma <= high + 1e-6
+            and (claim.gamma or high)
         ):
-            if claim.gamma or high:
-                is_missing = update.discount == 1 and not update.form.inner
-                fault = (
-                    targets.GAMMA_MISSING
-                    if is_missing
-                    else arithmetic.mismatch("γ", update.discount, claim.gamma)
-                )
-                self.suspicions.accuse(fault, update, update.with_operands(discount=claim.gamma))
+            is_missing = update.discount == 1 and not update.form.inner
+            fault = (
+                targets.GAMMA_MISSING
+                if is_missing
+                else arithmetic.mismatch("γ", update.discount, claim.gamma)
+            )
+            self.suspicions.accuse(fault, update, update.with_operands(discount=claim.gamma))
         low, high = self.lowest_alpha, self.highest_alpha
         if claim.alpha is not None and high:
             # A schedule may have taken its first step down before the first update.

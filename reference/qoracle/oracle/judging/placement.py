@@ -128,14 +128,17 @@ class Placement(Check):
                 update if update.after != update.before else None
             )
             self.suspicions.accuse(_other_row(update, step), update, update.unchanged())
-        elif update.discount and update.next_state not in (None, last.next_state):
-            if not (last.terminated and not update.next_value()):
-                fault = (
-                    successors.STATE_JUST_LEFT
-                    if update.next_state == step.state
-                    else successors.ANOTHER_ROW
-                )
-                self.suspicions.accuse(fault, update, self._rightly(update, last))
+        elif (
+            update.discount
+            and update.next_state not in (None, last.next_state)
+            and not (last.terminated and not update.next_value())
+        ):
+            fault = (
+                successors.STATE_JUST_LEFT
+                if update.next_state == step.state
+                else successors.ANOTHER_ROW
+            )
+            self.suspicions.accuse(fault, update, self._rightly(update, last))
 
     def _rightly(self, update: Update, last: Step) -> Backup | None:
         if last.terminated:

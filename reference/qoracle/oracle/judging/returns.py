@@ -1,6 +1,7 @@
 """Targets of several rewards: the window of an n-step method, and Monte Carlo's whole return."""
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from qoracle.oracle.evidence import Backup
@@ -34,7 +35,7 @@ def _agrees(value: float, rewards: Sequence[float], gamma: float) -> bool:
 def discounts_that_give(value: float, rewards: Sequence[float]) -> Iterable[float]:
     """Each γ in [0, 1] under which the rewards add up to the value."""
     grid = [at / 50 for at in range(52)]
-    for low, high in zip(grid, grid[1:], strict=False):
+    for low, high in itertools.pairwise(grid):
         if (discounted(rewards, low) > value) != (discounted(rewards, high) > value):
             for _ in range(40):
                 middle = (low + high) / 2
@@ -153,7 +154,7 @@ class Windows(Check):
     def _named(self, gamma: float) -> Fault | None:
         """The fault that explains every departing window, if this is the learner's γ."""
         if all(_agrees(update.reward, rewards, gamma) for update, rewards, _ in self._departing):
-            powers = {
+            powers: dict[Fault, Callable[[int], int]] = {
                 windows.BOOTSTRAP_ONCE: lambda n: 1,
                 windows.BOOTSTRAP_LOW: lambda n: n - 1,
                 windows.BOOTSTRAP_HIGH: lambda n: n + 1,
@@ -167,7 +168,7 @@ class Windows(Check):
                 if all(abs(w - gamma ** power(n)) < 1e-4 for n, w in looking)
             )
             return next(named, windows.WEIGHTS_OTHERWISE)
-        sums = {
+        sums: dict[Fault, Callable[[Sequence[float]], float]] = {
             windows.REWARDS_UNDISCOUNTED: lambda rewards: sum(rewards),
             windows.REWARDS_HIGH: lambda rewards: gamma * discounted(rewards, gamma),
             windows.REWARDS_LOW: lambda rewards: discounted(rewards, gamma) / (gamma or 1),
@@ -207,7 +208,8 @@ class WholeReturns(Check):
         self.is_late = self.is_late or (update.step is not end and update.step is not None)
         if len(self._kept) >= 10 * _MOST_KEPT:
             return
-        episode, each = [], end
+        episode: list[Step] = []
+        each: Step | None = end
         while each is not None:
             episode.append(each)
             each = each.previous

@@ -54,8 +54,14 @@ _MISUSES: dict[Fault, Misuse] = {
 }
 
 
+def _departs_from_its_step(update: Update) -> bool:
+    """Whether the reward that its step gave would have led to another value."""
+    assert update.step is not None
+    return update.with_operands(rewards=(update.step.reward,)).departs()
+
+
 class Rewards(Check):
-    """Where steps are seen. A reward that no misuse explains at every step is changed on purpose."""
+    """Where steps are seen. A reward that no misuse explains at every step is changed by design."""
 
     def __init__(self, learner: "Learner") -> None:
         super().__init__(learner)
@@ -98,10 +104,7 @@ class Rewards(Check):
         else:
             self._differing += 1
             self.are_changed_on_the_way = self.are_changed_on_the_way or bool(update.discount)
-            if (
-                self._shown is None
-                or not self._shown.with_operands(rewards=(self._shown.step.reward,)).departs()
-            ):  # type: ignore[union-attr]
+            if self._shown is None or not _departs_from_its_step(self._shown):
                 self._shown = update
             if step.reward and len(self._scales) < SEVERAL:
                 self._scales.add(float(f"{reward / step.reward:.5g}"))
@@ -166,12 +169,16 @@ class UnseenRewards(Check):
 
     def see(self, update: Update) -> None:
         form = update.form
-        if update.count < 100 and update.discount and not form.shared and form.inner:
-            if {factor.name for factor in form.inner} <= form.reward_names and len(
-                form.reward_names
-            ) > len(form.inner):
-                required = update.with_operands(rewards=(update.reward / update.discount,))
-                self.suspicions.accuse(targets.DISCOUNTED_REWARD, update, required)
+        if (
+            update.count < 100
+            and update.discount
+            and not form.shared
+            and form.inner
+            and {factor.name for factor in form.inner} <= form.reward_names
+            and len(form.reward_names) > len(form.inner)
+        ):
+            required = update.with_operands(rewards=(update.reward / update.discount,))
+            self.suspicions.accuse(targets.DISCOUNTED_REWARD, update, required)
 
     def link(self, earlier: Update, later: Update) -> None:
         if later.step is not None or self.matching.chain < 0.5:

@@ -200,13 +200,18 @@ class StepLoop(Check):
             update = ending.shown
             if update is None or transition in self._outlived or ending.times < SEVERAL:
                 continue
-            # A task that goes on where the episode ended, or from a goal that is also a start, never ends.
+            # A task that goes on where the episode ended, or from a goal that is also a start,
+            # never ends.
             is_acted_in = update.next_state in self._inner or self.memory.starts_off_zero
-            if ending.earliest < longest and is_acted_in and ending.restarts_there < ending.times:
-                if self._always_ends(ending):
-                    self.suspicions.accuse(
-                        endings.PAST_TERMINAL, update, update.with_operands(terminated=True)
-                    )
+            if (
+                ending.earliest < longest
+                and is_acted_in
+                and ending.restarts_there < ending.times
+                and self._always_ends(ending)
+            ):
+                self.suspicions.accuse(
+                    endings.PAST_TERMINAL, update, update.with_operands(terminated=True)
+                )
 
     def _always_ends(self, ending: _Ending) -> bool:
         """Episodes that end at random would not do so every time after one transition."""

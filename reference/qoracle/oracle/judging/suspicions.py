@@ -1,4 +1,4 @@
-"""What the checks have to say of one learner. A suspicion becomes a finding only through the gate."""
+"""What the checks have to say of one learner. A suspicion becomes a finding only by the gate."""
 
 import math
 from collections.abc import Callable, Hashable
@@ -81,7 +81,7 @@ class Suspicions:
             shown.unit, shown.terminated = "update", backup.terminated
         else:
             end = step if backup.transition else update.last or step
-            state, after = (
+            state, reached = (
                 _observed(step.state, backup.state),
                 _observed(end.next_state, update.next_state),
             )
@@ -91,7 +91,7 @@ class Suspicions:
                 name(state),
                 name(action),
                 step.reward,
-                None if after is None else name(after),
+                None if reached is None else name(reached),
             )
             shown.terminated, shown.truncated, shown.setting = (
                 end.terminated,

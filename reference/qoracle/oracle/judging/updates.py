@@ -1,4 +1,4 @@
-"""A recorded write, read as a backup: its α, its γ, its reward and the values that it looks ahead to."""
+"""A recorded write, read as a backup: its α, γ and reward, and the values it looks ahead to."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Read(NamedTuple):
         return {action: value for action, value in pairs if value == value}
 
 
-@dataclass(slots=True, eq=False, init=False)
+@dataclass(slots=True, eq=False, init=False, kw_only=True)
 class Update(Backup):
     """A backup whose operands are those that the code used, with what is known of their origin.
 

@@ -134,7 +134,8 @@ def report_on(
     ):
         conditions.append("It is right on the steps that were seen, which leave an ending untried.")
     verdict: Verdict = "right-if" if conditions else "right"
-    summary = f"{rule}{''.join(f', {text},' for text in main.suspicions.style)} explains all {count:,} updates judged."
+    style = "".join(f", {text}," for text in main.suspicions.style)
+    summary = f"{rule}{style} explains all {count:,} updates judged."
     if findings:
         verdict, summary = (
             "wrong",
@@ -159,12 +160,13 @@ def report_on(
     )
     summary += f" Beside it, {', and '.join(others)}." if others else ""
     update, parameters = usual_update(main), main.parameters
+    first = parameters.first
     gamma = abs(parameters.gamma) if main.reads_ahead else main.returns.gamma
     report = Report(
         verdict,
         rule,
         summary,
-        alpha=_rounded(parameters.first and (main.traces.step_size or parameters.first.step_size)),
+        alpha=_rounded((main.traces.step_size or first.step_size) if first else None),
         gamma=_rounded(gamma),
         schedule=parameters.schedule(),
         parameters={"table": table_name(main), **main.suspicions.parameters},
