@@ -158,3 +158,39 @@ def test_reading_a_lazy_table_adds_no_row_to_it(check):
 
 def test_scaling_the_table_after_training_is_no_update(check):
     assert_right(check(NUMPY, "q = np.array(zeros())\nlearn(q)\nq /= ALPHA"))
+
+
+def test_a_running_mean_written_as_one_fraction(check):
+    script = """
+        q, n = zeros(), defaultdict(int)
+        for s, a, r, after, terminated, _ in transitions():
+            k = n[s, a] = n[s, a] + 1
+            q[s][a] = ((k - 1) * q[s][a] + r + (0 if terminated else GAMMA * max(q[after]))) / k
+    """
+    report = check(WORLD, script)
+    assert report.passed, str(report)
+
+
+@pytest.mark.parametrize(("width", "expected"), [(4, []), (3, ["incomplete-max"])])
+def test_slices_of_a_typed_list(check, width, expected):
+    script = f"""
+        from array import array
+        q = array("d", [0.0]) * (STATES * ACTIONS)
+        for s, a, r, after, terminated, _ in transitions():
+            top = max(q[after * ACTIONS : after * ACTIONS + {width}])
+            q[s * ACTIONS + a] = blended(q[s * ACTIONS + a], r, [top], terminated)
+    """
+    report = check(WORLD, script)
+    assert (report.passed, faults(report)) == (not expected, expected), str(report)
+
+
+def test_rounding_does_not_refresh_a_target_table(check):
+    script = """
+        q = np.random.default_rng(0).random((STATES, ACTIONS))
+        slow = q.copy()
+        for s, a, r, after, terminated, _ in transitions():
+            q[s, a] = blended(q[s, a], r, slow[after], terminated)
+            slow = 0.05 * slow + 0.95 * {}
+    """
+    assert check(NUMPY, script.format("q")).passed
+    assert faults(check(NUMPY, script.format("slow"))) == ["target-network"]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from qoracle.oracle.faults import successors
 from qoracle.oracle.judging.check import Check
+from qoracle.oracle.judging.forms import is_close
 from qoracle.oracle.judging.updates import Update
 
 if TYPE_CHECKING:
@@ -35,7 +36,9 @@ class Copies(Check):
             self._other_maximum = self._other_maximum or update
         if not self.is_refreshed:
             seen, row = self._first_seen.setdefault(read.state, {}), read.row()
-            self.is_refreshed = any(seen.setdefault(a, value) != value for a, value in row.items())
+            self.is_refreshed = not all(
+                is_close(seen.setdefault(a, value), value) for a, value in row.items()
+            )
             if self.memory.cells(update.side, read.state):
                 self._stale = update
 

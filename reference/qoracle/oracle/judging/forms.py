@@ -65,8 +65,9 @@ class Form:
             t for t in terms if t.leaf and (t.leaf.kind == "read" or t.leaf.position in moving)
         ]
         olds = [term for term in terms if term.leaf and term not in nexts]
-        if not nexts:
-            nexts = [term for term in olds if _is_within_target(term, constants)][:1]
+        # A lone old value is the one that is blended, as in `((k - 1) * q + r) / k`.
+        if not nexts and len(olds) > 1:
+            nexts = [term for term in olds if _is_within_target(term, constants)][-1:]
             olds = [term for term in olds if term not in nexts]
         subtracted = [term for term in olds if term.sign < 0]
         estimate = None

@@ -75,15 +75,14 @@ class Environments:
             self._hook_class(kind)
         original = vars(base).get("__init_subclass__")
 
-        def init_subclass(kind: Any, **named: Any) -> None:
+        def init_subclass(kind: Any, /, **named: Any) -> None:
             inherited = (
                 original.__get__(None, kind) if original else super(base, kind).__init_subclass__
             )
             inherited(**named)
             self._hook_class(kind)
 
-        method: Callable[..., None] = init_subclass
-        self._replace(base, "__init_subclass__", classmethod(method))
+        self._replace(base, "__init_subclass__", classmethod(init_subclass))
 
     def hook_vector(self, kind: Any) -> None:
         """A vector environment copies its rewards into one array, which then needs their notes."""

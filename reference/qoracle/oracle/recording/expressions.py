@@ -14,6 +14,7 @@ from .notes import (
     CALC,
     CELL,
     CHANGED,
+    CONTAINER,
     FRAME,
     PICKED,
     READ_WEIGHT,
@@ -420,7 +421,7 @@ def _are_alike(root: Any, other: Any) -> bool:
         return type(next(iter(root), None)) is type(next(iter(other), None)) or not (root and other)
     if type(root) is not type(other):
         return False
-    if isinstance(root, list):
+    if types[type(root)] == CONTAINER:
         rows = root[:1] + other[:1]
         return (
             len(root) == len(other)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array as TypedList
 from typing import Any
 
 from . import frames
@@ -21,6 +22,7 @@ from .notes import (
     SCALAR,
     fresh_integer,
     limit,
+    note_of,
     noted,
     notes,
     sweep,
@@ -114,9 +116,14 @@ def _is_a_cell(container: Any, key: Any) -> bool:
 
 
 def _sliced(row: Any, key: slice, part: Any) -> Any:
-    if type(row) is not list or len(part) > LONGEST_ROW:
+    if type(row) not in (list, TypedList) or len(part) > LONGEST_ROW:
         return part
-    return [item(row, index) for index in range(len(row))[key]]
+    values = [item(row, index) for index in range(len(row))[key]]
+    if type(row) is list:
+        return values
+    # A typed list keeps no identity, so its values are remembered beside it.
+    notes[id(part)] = part, READ_WEIGHT, LISTED, [note_of(value) for value in values]
+    return part
 
 
 def _of_array(array: Any, key: Any, value: Any, sort: int) -> Any:

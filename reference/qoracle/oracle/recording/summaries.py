@@ -12,6 +12,7 @@ from .notes import (
     FRAME,
     GATHERED,
     HEAVIEST,
+    LISTED,
     NUMBERS,
     PICKED,
     READ_WEIGHT,
@@ -25,7 +26,7 @@ from .notes import (
     notes,
     types,
 )
-from .vectors import LONGEST_ROW, parts
+from .vectors import LONGEST_ROW, each, parts
 
 get = notes.get
 _SEQUENCES = (list, tuple)
@@ -52,6 +53,8 @@ def summary_note(operator: str, values: Any) -> Note | None:
             if note[2] == GATHERED and values.ndim == 1 and hasattr(values, "copy"):
                 values = values.copy()
             return note[1:] if note[2] == REWARD else (note[1], ALONG, operator, values, note, None)
+        elif types[kind] == CONTAINER and note[2] == LISTED:
+            return of_terms(operator, list(each(values)))
         elif types[kind] in NUMBERS and operator in ("max", "min"):
             return note[1:]
         elif types[kind] == FRAME and values.ndim == 1:

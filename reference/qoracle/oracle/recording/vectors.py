@@ -12,6 +12,7 @@ from .notes import (
     CALC,
     CELL,
     CHANGED,
+    CONTAINER,
     FRAME,
     GATHERED,
     LISTED,
@@ -63,6 +64,9 @@ def each(items: Any) -> Any:
         if with_keys:
             return ((key, _cell(value, row, key)) for key, value in row.items())
         return (_cell(value, row, key) for key, value in row.items())
+    if note[2] == LISTED and types[type(items)] == CONTAINER:
+        is_unchanged = list(items) == [part[0] for part in note[3]]
+        return [noted(*part) for part in note[3]] if is_unchanged else items
     if type(items) is list and ROW <= note[2] <= ROOT:
         return _Row(items)
     if types[type(items)] in (ARRAY, FRAME) and items.ndim == 1 and len(items) <= LONGEST_ROW:
