@@ -13,7 +13,7 @@ from tests.corpus.scoring import PASSING, Entry, entries
 
 FOLDERS = ("functions", "held_out", "logs", "scripts", "targets")
 # The numbers below these were used while the oracle was written.
-GENERATED = range(3000, 3200)
+GENERATED = range(4000, 4200)
 REPEATS = 20
 
 

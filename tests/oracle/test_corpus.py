@@ -21,8 +21,9 @@ def test_the_verdict_is_as_labelled(entry, tmp_path):
     assert entry.agrees(report), report
 
 
-# 60 and 1118 have lazy tables whose default is not 0.
-@pytest.mark.parametrize("number", [4, 5, 60, 1118])
+# 60 and 1118 have lazy tables whose default is not 0. 3033 masks its reward and its next
+# value differently, and 3119 writes to the next action's cell under keys of its own.
+@pytest.mark.parametrize("number", [4, 5, 60, 1118, 3033, 3119])
 def test_generated_learners_and_their_mutants(number):
     generated = subject(number, faulty=number % 2)
     report = qoracle.check(generated.train(), rule=generated.rule)

@@ -17,6 +17,10 @@ _EXIT_STATUS = {
     "inconclusive": 3,
     "crashed": 3,
 }
+NO_MASK = (
+    "There is no terminal mask. That is right only while the rows of terminal states stay 0: they "
+    "must start at 0, and no episode may terminate in a state that is also acted in."
+)
 EXERCISES = {
     "bootstrap": "No update bootstrapped from a value other than 0.",
     "termination": "No update was made at a termination, so its handling was not seen.",

@@ -8,10 +8,6 @@ from qoracle.oracle.faults.endings import INVERTED_MASK
 from qoracle.oracle.faults.targets import NO_BOOTSTRAP
 from qoracle.oracle.report import EXERCISES, Finding, Report, Verdict
 
-NO_MASK = (
-    "There is no terminal mask. That is right only while the rows of terminal states stay 0: they "
-    "must start at 0, and no episode may terminate in a state that is also acted in."
-)
 FLAGS_MERGED = (
     "No flag tells termination from a time limit. It is right if the last steps that have no "
     "bootstrap really terminated, and those that have one were cut short."

@@ -8,11 +8,12 @@ import numpy as np
 from qoracle.oracle.faults import Fault, arithmetic, endings, successors, targets
 from qoracle.oracle.inference.claims import alpha_fault, both_readings, gamma_fault, gamma_readings
 from qoracle.oracle.inference.fit import Fit
-from qoracle.oracle.inference.notes import FLAGS_MERGED, NO_MASK, Notes
+from qoracle.oracle.inference.notes import FLAGS_MERGED, Notes
 from qoracle.oracle.inference.step_sizes import CLOCKS
 from qoracle.oracle.inference.updates import Flags
 from qoracle.oracle.inference.witnesses import backup, mended, witnessed
 from qoracle.oracle.judging.verify import verified_value, witness_of
+from qoracle.oracle.report import NO_MASK
 
 _COSTS = "It takes minima, in the target and in acting. That is right if the values are costs."
 _LAST_REWARD_ASSIGNED = (

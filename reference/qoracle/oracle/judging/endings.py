@@ -13,14 +13,11 @@ from qoracle.oracle.judging.experience import Step
 from qoracle.oracle.judging.forms import is_close
 from qoracle.oracle.judging.memory import FIRST_WRITES_UNSURE
 from qoracle.oracle.judging.updates import Update
+from qoracle.oracle.report import NO_MASK
 
 if TYPE_CHECKING:
     from qoracle.oracle.judging.learner import Learner
 
-NO_MASK = (
-    "There is no terminal mask, so the rows of terminal states must stay 0. They do while they "
-    "start at 0 and no episode terminates in a state that is also acted in."
-)
 OWN_ENDINGS = "The code ends some episodes by a rule of its own, and takes those ends for terminal."
 FINITE_HORIZON = "The time is part of the state, so the time limit is rightly taken for the end."
 UNSEEN_VALUE = (

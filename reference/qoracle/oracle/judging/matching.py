@@ -235,12 +235,24 @@ def _action_keys(anchored: Sequence[tuple[Update, Step]]) -> dict[Hashable, Hash
         return {}
     if _steadiness(pairs) >= NEARLY_ALL and len(set(usual.values())) == len(usual):
         return usual
+    if _are_actions_of_neighbours(anchored):
+        return {}
     # Faults keep the keys among the environment's own actions, and often get them right.
     is_gym = all(step.lane.actions for _, step in anchored)
     return (
         {}
         if is_gym and is_same > 1 / 4 and all(type(key) is int and key >= 0 for _, key in pairs)
         else None
+    )
+
+
+def _are_actions_of_neighbours(anchored: Sequence[tuple[Update, Step]]) -> bool:
+    """Whether the keys are the actions that were played one step later, or one step earlier."""
+    later = [(u, s.following) for u, s in anchored if s.following and s.following.age]
+    earlier = [(u, s.before) for u, s in anchored if s.before and s.age]
+    return any(
+        share(update.action == step.action for update, step in pairs) >= NEARLY_ALL
+        for pairs in (later, earlier)
     )
 
 

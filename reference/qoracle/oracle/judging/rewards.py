@@ -26,6 +26,13 @@ def _after(step: Step, update: Update) -> tuple[float, ...]:
     return (step.following.reward,) if step.following else (0.0, step.reward)
 
 
+def _dropped_at_the_end(step: Step, update: Update) -> tuple[float, ...]:
+    """At a time limit, the reward and the next value may each have a mask of their own."""
+    if update.discount:
+        return (step.reward,)
+    return (0.0,) if step.terminated else (0.0, step.reward)
+
+
 def _by_time(step: Step, update: Update) -> tuple[float, ...]:
     gamma = update.discount
     return (
@@ -37,9 +44,7 @@ def _by_time(step: Step, update: Update) -> tuple[float, ...]:
 
 _MISUSES: dict[Fault, Misuse] = {
     targets.NO_REWARD: lambda step, update: (0.0,),
-    targets.REWARD_DROPPED: lambda step, update: (0.0, step.reward * bool(update.discount))[
-        bool(update.discount) :
-    ],
+    targets.REWARD_DROPPED: _dropped_at_the_end,
     targets.NEGATED_REWARD: lambda step, update: (-step.reward,),
     targets.DISCOUNTED_REWARD: lambda step, u: (
         u.discount * step.reward if u.discount else u.reward,

@@ -10,12 +10,11 @@ import numpy as np
 from qoracle.oracle.claim import Claim
 from qoracle.oracle.guard import Crash, Guard
 from qoracle.oracle.inference.examination import Examination
-from qoracle.oracle.inference.notes import NO_MASK
 from qoracle.oracle.inference.observations import Numbering
 from qoracle.oracle.inference.one_update import Update
 from qoracle.oracle.inference.placement import misplaced_update
 from qoracle.oracle.inference.updates import Floats
-from qoracle.oracle.report import Report
+from qoracle.oracle.report import NO_MASK, Report
 
 # α, γ, the table's shape and the number of calls. No α equals a γ, or 1 minus any of them, so
 # that a swap shows. The last table is past the sizes that code hard-wires: 64 or 256 states, and

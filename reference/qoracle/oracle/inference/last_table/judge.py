@@ -12,11 +12,11 @@ from qoracle.oracle.faults.behaviour import bootstrap
 from qoracle.oracle.inference.claims import alpha_fault, both_readings, gamma_fault, gamma_readings
 from qoracle.oracle.inference.last_table.matching import Candidate, Matcher
 from qoracle.oracle.inference.last_table.search import search, usual
-from qoracle.oracle.inference.notes import NO_MASK, Notes
+from qoracle.oracle.inference.notes import Notes
 from qoracle.oracle.inference.updates import Flags, Floats, Source, Steps
 from qoracle.oracle.inference.variations import SARSA
 from qoracle.oracle.judging.verify import verified_value
-from qoracle.oracle.report import Finding, Report, Witness
+from qoracle.oracle.report import NO_MASK, Finding, Report, Witness
 
 _NO_MATCH = (
     "The table was seen only at the end, and no one-step learner with a usual step size ends on "
